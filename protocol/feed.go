@@ -38,6 +38,7 @@ type ChangeKind string
 const (
 	ChangeRecord   ChangeKind = "record"
 	ChangeDeleted  ChangeKind = "deleted"
+	ChangeLeft     ChangeKind = "left"
 	ChangeConflict ChangeKind = "conflict"
 	ChangeMutation ChangeKind = "mutation"
 )

@@ -48,7 +48,10 @@ const (
 
 // Reasons of a reset.
 const (
-	CodeEpochChanged Code = "epoch_changed"
+	CodeHistoryPruned Code = "history_pruned"
+	CodeEpochChanged  Code = "epoch_changed"
+	CodeErased        Code = "erased"
+	CodeScopeChanged  Code = "scope_changed"
 )
 
 // ExpectedSequence is the reason of a mutation that skipped ahead of next.

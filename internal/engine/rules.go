@@ -1,0 +1,74 @@
+package engine
+
+import (
+	"time"
+
+	"github.com/synodsync/synod/protocol"
+)
+
+// Rules is what an app decides. Every method must be deterministic.
+type Rules interface {
+	// Collection returns nil if the app does not declare the collection.
+	Collection(name string) Collection
+	Retention() Retention
+}
+
+// Collection judges the records of one collection.
+type Collection interface {
+	Policy(field string) protocol.Policy
+	Readable(subject Subject, record *Record) bool
+	// Writable gets a nil before for a new id, and a nil after for a delete.
+	Writable(subject Subject, kind protocol.Kind, before, after *Record) bool
+	Validate(record *Record) []Violation
+}
+
+// Subject is what a rule sees besides the record, and where it counts its cost.
+type Subject struct {
+	Space, Entity string
+	Caller        *Caller
+	Work          *Work
+}
+
+// Retention says how long a space keeps its history.
+type Retention struct {
+	// Commits and Bytes bound the commits with their receipts.
+	Commits time.Duration
+	Bytes   int64
+	// Envelopes is how many replies to keyed requests are kept whole, and Keys
+	// how long a key stays known.
+	Envelopes int64
+	Keys      time.Duration
+}
+
+// Defaults is the app that runs until one is deployed: every collection is
+// accepted, whoever may use a space may read and write all of it, and conflicts
+// are preserved.
+type Defaults struct{}
+
+// Collection implements [Rules].
+func (d Defaults) Collection(string) Collection { return d }
+
+// Retention implements [Rules].
+func (Defaults) Retention() Retention {
+	const day = 24 * time.Hour
+	return Retention{Commits: 30 * day, Bytes: 1 << 30, Envelopes: 256, Keys: 90 * day}
+}
+
+// Policy implements [Collection].
+func (Defaults) Policy(string) protocol.Policy { return protocol.PolicyPreserve }
+
+// Readable implements [Collection].
+func (Defaults) Readable(Subject, *Record) bool { return true }
+
+// Writable implements [Collection].
+func (Defaults) Writable(Subject, protocol.Kind, *Record, *Record) bool { return true }
+
+// Validate implements [Collection].
+func (Defaults) Validate(*Record) []Violation { return nil }
+
+// MayRead reports whether the subject's caller may see a record. A deleted
+// record is judged by the fields it had. Only an admin sees the records of a
+// collection that the app does not declare, which is a nil one.
+func MayRead(collection Collection, subject Subject, record *Record) bool {
+	return subject.Caller.Admin || collection != nil && collection.Readable(subject, record)
+}
