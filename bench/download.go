@@ -1,0 +1,61 @@
+package main
+
+import (
+	"context"
+	"fmt"
+	"time"
+)
+
+const downloadRecords = 100_000
+
+func catchUp() workload {
+	return workload{
+		name: "catchup", title: "Catching up on 100,000 changes", unit: "changes/s",
+		run: func(ctx context.Context, t *trial) (float64, error) {
+			return measureDownload(ctx, t, func(w *writer) ([]record, error) {
+				return w.client.changes(ctx, w.space, downloadRecords)
+			})
+		},
+	}
+}
+
+func firstSync() workload {
+	return workload{
+		name: "firstsync", title: "A first sync of 100,000 records", unit: "records/s",
+		run: func(ctx context.Context, t *trial) (float64, error) {
+			return measureDownload(ctx, t, func(w *writer) ([]record, error) {
+				return w.client.records(ctx, w.space)
+			})
+		},
+	}
+}
+
+// measureDownload fills one space, then times fetching it whole from each node
+// in turn. Decoding is timed, and checking is not.
+func measureDownload(ctx context.Context, t *trial, fetch func(w *writer) ([]record, error)) (float64, error) {
+	const clients = 20
+	writers, err := t.writers(ctx, clients, sharedSpace)
+	if err != nil {
+		return 0, err
+	}
+	if err := together(writers, func(w *writer) error { return w.preload(ctx, downloadRecords/clients) }); err != nil {
+		return 0, fmt.Errorf("preload: %w", err)
+	}
+	var elapsed time.Duration
+	for _, w := range writers[:nodeCount] {
+		// A linearizable read waits, off the clock, until this node has caught up.
+		if err := readChecked(ctx, w, w.acknowledged); err != nil {
+			return 0, err
+		}
+		start := time.Now()
+		got, err := fetch(w)
+		elapsed += time.Since(start)
+		if err != nil {
+			return 0, err
+		}
+		if err := compare(got, writers); err != nil {
+			return 0, err
+		}
+	}
+	return nodeCount * downloadRecords / elapsed.Seconds(), nil
+}

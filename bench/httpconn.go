@@ -1,0 +1,116 @@
+package main
+
+import (
+	"bufio"
+	"bytes"
+	"context"
+	"fmt"
+	"net"
+	"net/http"
+	"strconv"
+	"time"
+
+	"github.com/go-json-experiment/json"
+)
+
+// httpConn is HTTP/1.1 on one kept-alive connection. Unlike http.Client it runs
+// no goroutines and reuses its buffers, which leaves the cores to the nodes.
+type httpConn struct {
+	address string
+
+	conn     net.Conn // nil until dialled, and after a failure
+	reader   *bufio.Reader
+	deadline time.Time
+	request  []byte
+	reply    bytes.Buffer
+}
+
+func (c *httpConn) dial(ctx context.Context) error {
+	var dialer net.Dialer
+	conn, err := dialer.DialContext(ctx, "tcp", c.address)
+	if err != nil {
+		return err
+	}
+	c.conn, c.reader, c.deadline = conn, bufio.NewReader(conn), time.Time{}
+	return nil
+}
+
+// call decodes a 200 reply into result, unless that is nil. Any other status is
+// an error. Of ctx it heeds only the deadline: a cancelled run kills the nodes,
+// and that ends the call.
+func (c *httpConn) call(ctx context.Context, method, path, token string, body []byte, result any) error {
+	c.encode(method, path, token, body)
+	status, err := c.exchange(ctx)
+	switch {
+	case err != nil:
+		// A late reply must not be taken for that of the next request.
+		c.close()
+	case status != http.StatusOK:
+		err = fmt.Errorf("status %d: %.300s", status, bytes.TrimSpace(c.reply.Bytes()))
+	case result != nil:
+		err = json.Unmarshal(c.reply.Bytes(), result)
+	}
+	if err != nil {
+		return fmt.Errorf("%s %s: %w", method, path, err)
+	}
+	return nil
+}
+
+func (c *httpConn) encode(method, path, token string, body []byte) {
+	r := appendAll(c.request[:0], method, " ", path, " HTTP/1.1\r\nHost: ", c.address, "\r\n")
+	if token != "" {
+		r = appendAll(r, "Authorization: Bearer ", token, "\r\n")
+	}
+	if body != nil {
+		r = append(r, "Content-Type: application/json\r\nContent-Length: "...)
+		r = strconv.AppendInt(r, int64(len(body)), 10)
+		r = append(r, "\r\n"...)
+	}
+	r = append(r, "\r\n"...)
+	r = append(r, body...)
+	c.request = r
+}
+
+func (c *httpConn) exchange(ctx context.Context) (status int, err error) {
+	if c.conn == nil {
+		if err := c.dial(ctx); err != nil {
+			return 0, err
+		}
+	}
+	if deadline, _ := ctx.Deadline(); !deadline.Equal(c.deadline) {
+		if err := c.conn.SetDeadline(deadline); err != nil {
+			return 0, err
+		}
+		c.deadline = deadline
+	}
+	if _, err := c.conn.Write(c.request); err != nil {
+		return 0, err
+	}
+	response, err := http.ReadResponse(c.reader, nil)
+	if err != nil {
+		return 0, err
+	}
+	defer func() { _ = response.Body.Close() }()
+	c.reply.Reset()
+	if _, err := c.reply.ReadFrom(response.Body); err != nil {
+		return 0, err
+	}
+	if response.Close {
+		c.close()
+	}
+	return response.StatusCode, nil
+}
+
+func (c *httpConn) close() {
+	if c.conn != nil {
+		_ = c.conn.Close()
+		c.conn = nil
+	}
+}
+
+func appendAll(dst []byte, parts ...string) []byte {
+	for _, part := range parts {
+		dst = append(dst, part...)
+	}
+	return dst
+}

@@ -1,0 +1,83 @@
+package main
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"log"
+	"os"
+	"runtime"
+	"time"
+)
+
+// runAllowance bounds what a run may take beyond its timed part, so that a
+// system that hangs fails the benchmark instead of holding it.
+const runAllowance = 3 * time.Minute
+
+// row holds a workload's figures, one a round, by system name.
+type row struct {
+	workload workload
+	figures  map[string][]float64
+}
+
+// measure runs the plan. On an error it also returns the rows finished so far.
+func (p plan) measure(ctx context.Context, progress *log.Logger) ([]row, error) {
+	var rows []row
+	for _, w := range p.workloads {
+		r := row{workload: w, figures: map[string][]float64{}}
+		for round := range p.rounds {
+			for turn := range p.systems {
+				// Rotating the order spreads a drifting machine over all systems.
+				s := p.systems[(round+turn)%len(p.systems)]
+				if !w.suits(s) {
+					continue
+				}
+				label := fmt.Sprintf("%s, round %d of %d, %s", w.name, round+1, p.rounds, s.name)
+				figure, err := p.runOnce(ctx, w, s, progress)
+				if ctx.Err() != nil {
+					return rows, errors.New("interrupted")
+				}
+				if err != nil {
+					return rows, fmt.Errorf("%s: %w", label, err)
+				}
+				progress.Printf("%s: %s %s", label, formatFigure(figure), w.unit)
+				r.figures[s.name] = append(r.figures[s.name], figure)
+			}
+		}
+		rows = append(rows, r)
+	}
+	return rows, nil
+}
+
+// runOnce takes one figure from a cluster that exists for that alone.
+func (p plan) runOnce(ctx context.Context, w workload, s system, progress *log.Logger) (figure float64, err error) {
+	ctx, cancel := context.WithTimeout(ctx, p.duration+runAllowance)
+	defer cancel()
+
+	dir, err := os.MkdirTemp(p.dir, ".run-"+w.name+"-"+s.name+"-")
+	if err != nil {
+		return 0, err
+	}
+	procs := &processes{dir: dir}
+	defer func() {
+		procs.killAll()
+		if err != nil {
+			err = fmt.Errorf("%w%s", err, procs.logTails())
+		}
+		if p.keep {
+			progress.Printf("kept %s", dir)
+			return
+		}
+		err = errors.Join(err, os.RemoveAll(dir))
+	}()
+
+	c, err := s.start(ctx, procs)
+	if err != nil {
+		return 0, fmt.Errorf("start: %w", err)
+	}
+	t := &trial{cluster: c, procs: procs, duration: p.duration, progress: progress}
+	defer t.disconnect()
+	// No run pays for the garbage of the one before.
+	runtime.GC()
+	return w.run(ctx, t)
+}

@@ -1,0 +1,127 @@
+package main
+
+import (
+	"bytes"
+	"context"
+	"fmt"
+	"net/http"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"slices"
+	"strings"
+)
+
+func synodSystem(binary string) system {
+	return system{
+		name: subject, title: "Synod",
+		terms: "default flags, plain HTTP/1.1 with ordinary tokens. A write is a `create` mutation.",
+		start: func(ctx context.Context, procs *processes) (cluster, error) { return startSynod(ctx, binary, procs) },
+	}
+}
+
+type synodCluster struct {
+	names     []string
+	addresses []string
+	tokens    synodTokens
+}
+
+// synodTokens has a reader who is not the writer, because a writer's feed also
+// carries its own results, which a peer's feed has no counterpart to.
+type synodTokens struct {
+	writer, reader, admin string
+}
+
+func startSynod(ctx context.Context, binary string, procs *processes) (cluster, error) {
+	secretFile := filepath.Join(procs.dir, "secret")
+	tokens, err := makeCredentials(ctx, binary, secretFile)
+	if err != nil {
+		return nil, err
+	}
+	addresses, err := freeAddresses(ctx, 3)
+	if err != nil {
+		return nil, err
+	}
+	c := &synodCluster{addresses: addresses[0], tokens: tokens}
+	peer, gossip := addresses[1], addresses[2]
+	for node := range nodeCount {
+		c.names = append(c.names, nodeName(node))
+	}
+	for node, name := range c.names {
+		err := procs.launch(ctx, binary, "serve", "--name", name,
+			"--data-dir", procs.dataDir(node), "--secret-file", secretFile,
+			"--http", c.addresses[node], "--peer", peer[node], "--gossip", gossip[node],
+			"--join", strings.Join(gossip, ","), "--founders", strings.Join(c.names, ","))
+		if err != nil {
+			return nil, err
+		}
+	}
+	return c, procs.await(ctx, func(ctx context.Context, node int) error {
+		return c.get(ctx, node, "/readyz", "", nil)
+	})
+}
+
+// makeCredentials writes a new secret to secretFile, and signs tokens with it.
+func makeCredentials(ctx context.Context, binary, secretFile string) (tokens synodTokens, err error) {
+	secret, err := commandOutput(ctx, binary, "secret")
+	if err != nil {
+		return tokens, err
+	}
+	if err := os.WriteFile(secretFile, []byte(secret+"\n"), 0o600); err != nil {
+		return tokens, err
+	}
+	sign := func(actor, grant string) (string, error) {
+		return commandOutput(ctx, binary, "token", "--secret-file", secretFile, "--actor", actor, grant)
+	}
+	const spaces = "--space=" + spacePrefix + "*"
+	if tokens.writer, err = sign("writer", spaces); err != nil {
+		return tokens, err
+	}
+	if tokens.reader, err = sign("reader", spaces); err != nil {
+		return tokens, err
+	}
+	tokens.admin, err = sign("admin", "--admin")
+	return tokens, err
+}
+
+func commandOutput(ctx context.Context, binary string, args ...string) (string, error) {
+	var complaint bytes.Buffer
+	cmd := exec.CommandContext(ctx, binary, args...)
+	cmd.Stderr = &complaint
+	output, err := cmd.Output()
+	if err != nil {
+		return "", fmt.Errorf("%s %s: %w %s", binary, args[0], err, bytes.TrimSpace(complaint.Bytes()))
+	}
+	return strings.TrimSpace(string(output)), nil
+}
+
+func (c *synodCluster) connect(ctx context.Context, node int) (client, error) {
+	conn := &httpConn{address: c.addresses[node]}
+	if err := conn.dial(ctx); err != nil {
+		return nil, err
+	}
+	return &synodClient{conn: conn, tokens: c.tokens}, nil
+}
+
+func (c *synodCluster) leader(ctx context.Context, space string) (int, error) {
+	var shard struct {
+		Leader string `json:"leader"`
+	}
+	// A node may be ready a moment before it hears of the first election.
+	err := poll(ctx, func(ctx context.Context) error {
+		if err := c.get(ctx, 0, "/v1/cluster/spaces/"+space, c.tokens.admin, &shard); err != nil {
+			return err
+		}
+		if !slices.Contains(c.names, shard.Leader) {
+			return fmt.Errorf("the leader of %s is %q", space, shard.Leader)
+		}
+		return nil
+	}, nil)
+	return slices.Index(c.names, shard.Leader), err
+}
+
+func (c *synodCluster) get(ctx context.Context, node int, path, token string, result any) error {
+	conn := httpConn{address: c.addresses[node]}
+	defer conn.close()
+	return conn.call(ctx, http.MethodGet, path, token, nil, result)
+}

@@ -1,0 +1,131 @@
+package main
+
+import (
+	"context"
+	"fmt"
+	"net/http"
+	"net/url"
+	"strconv"
+)
+
+type synodClient struct {
+	conn   *httpConn
+	tokens synodTokens
+	body   []byte
+	reply  synodPushReply
+}
+
+// The replies are declared here because importing them from the main module
+// would let its requirements choose the versions of the peers' libraries.
+type (
+	synodPushReply struct {
+		Results []struct {
+			Status   string `json:"status"`
+			Replayed bool   `json:"replayed"`
+		} `json:"results"`
+	}
+
+	synodRecord struct {
+		Entity  string `json:"entity"`
+		Version int64  `json:"version"`
+		Fields  struct {
+			Value string `json:"value"`
+		} `json:"fields"`
+	}
+
+	synodPage struct {
+		Records []synodRecord `json:"records"`
+		Commits []struct {
+			Commit  int64 `json:"commit"`
+			Changes []struct {
+				Kind   string      `json:"kind"`
+				Record synodRecord `json:"record"`
+			} `json:"changes"`
+		} `json:"commits"`
+		Cursor string `json:"cursor"`
+		More   bool   `json:"more"`
+	}
+)
+
+func (c *synodClient) write(ctx context.Context, b batch) error {
+	c.body = appendPush(c.body[:0], b)
+	c.reply.Results = c.reply.Results[:0]
+	if err := c.conn.call(ctx, http.MethodPost, "/v1/spaces/"+b.space+"/push", c.tokens.writer, c.body, &c.reply); err != nil {
+		return err
+	}
+	if len(c.reply.Results) != len(b.records) {
+		return fmt.Errorf("%d results for %d mutations", len(c.reply.Results), len(b.records))
+	}
+	for i, result := range c.reply.Results {
+		if result.Status != "applied" {
+			return fmt.Errorf("mutation %s is %q, in %.300s", b.records[i].entity, result.Status, c.conn.reply.Bytes())
+		}
+		if result.Replayed && !b.repeat {
+			return fmt.Errorf("mutation %s was replayed, but is new", b.records[i].entity)
+		}
+	}
+	return nil
+}
+
+func appendPush(dst []byte, b batch) []byte {
+	dst = append(dst, `{"mutations":[`...)
+	for i, r := range b.records {
+		if i > 0 {
+			dst = append(dst, ',')
+		}
+		dst = appendAll(dst, `{"id":"`, r.entity, `","replica":"`, b.replica, `","sequence":`)
+		dst = strconv.AppendInt(dst, int64(b.sequence+i), 10)
+		dst = appendAll(dst, `,"collection":"items","entity":"`, r.entity,
+			`","kind":"create","operations":[{"op":"set","field":"value","value":"`)
+		dst = append(dst, r.value...)
+		dst = append(dst, `"}]}`...)
+	}
+	return append(dst, "]}"...)
+}
+
+func (c *synodClient) preload(ctx context.Context, b batch) error { return c.write(ctx, b) }
+
+func (c *synodClient) read(ctx context.Context, space, entity string) ([]byte, error) {
+	var r synodRecord
+	err := c.conn.call(ctx, http.MethodGet, "/v1/spaces/"+space+"/records/items/"+entity, c.tokens.reader, nil, &r)
+	return []byte(r.Fields.Value), err
+}
+
+func (c *synodClient) records(ctx context.Context, space string) ([]record, error) {
+	return c.pull(ctx, space, "")
+}
+
+func (c *synodClient) changes(ctx context.Context, space string, _ int) ([]record, error) {
+	return c.pull(ctx, space, "0")
+}
+
+func (c *synodClient) pull(ctx context.Context, space, cursor string) ([]record, error) {
+	var all []record
+	add := func(r synodRecord) { all = append(all, record{r.Entity, []byte(r.Fields.Value)}) }
+	for {
+		path := "/v1/spaces/" + space + "/pull?limit=" + strconv.Itoa(pageSize)
+		if cursor != "" {
+			path += "&cursor=" + url.QueryEscape(cursor)
+		}
+		var page synodPage
+		if err := c.conn.call(ctx, http.MethodGet, path, c.tokens.reader, nil, &page); err != nil {
+			return nil, err
+		}
+		for _, r := range page.Records {
+			add(r)
+		}
+		for _, commit := range page.Commits {
+			for _, change := range commit.Changes {
+				if change.Kind == "record" {
+					add(change.Record)
+				}
+			}
+		}
+		if !page.More {
+			return all, nil
+		}
+		cursor = page.Cursor
+	}
+}
+
+func (c *synodClient) close() { c.conn.close() }

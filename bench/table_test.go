@@ -1,0 +1,32 @@
+package main
+
+import "testing"
+
+func TestTable(t *testing.T) {
+	columns := []system{{name: subject, title: "Synod"}, {name: "a", title: "A"}, {name: "b", title: "B"}}
+	rows := []row{
+		{workload{title: "Rate", unit: "writes/s"}, map[string][]float64{subject: {1_200_000, 900, 3000}, "a": {1500}, "b": {6000}}},
+		{workload{title: "Time", unit: "ms", lowerIsBetter: true}, map[string][]float64{subject: {0.5}, "a": {2}}},
+	}
+	for name, test := range map[string]struct {
+		columns []system
+		want    string
+	}{
+		"a ratio above 1 favours Synod, for rates and for times": {columns, `
+| Work | Unit | Synod | A | Ratio | B | Ratio |
+| --- | --- | ---: | ---: | ---: | ---: | ---: |
+| Rate | writes/s | 3,000 (900 to 1,200,000) | 1,500 | 2.00 | 6,000 | 0.50 |
+| Time | ms | 0.50 | 2.00 | 4.00 | – | – |
+`},
+		"no ratio without Synod": {columns[1:2], `
+| Work | Unit | A |
+| --- | --- | ---: |
+| Rate | writes/s | 1,500 |
+| Time | ms | 2.00 |
+`},
+	} {
+		if got := "\n" + table(test.columns, rows); got != test.want {
+			t.Errorf("%s: got%swant%s", name, got, test.want)
+		}
+	}
+}
