@@ -1,0 +1,55 @@
+package main
+
+import (
+	"context"
+	"fmt"
+	"math"
+	"os"
+)
+
+const maxDevNodes = 32
+
+type devCommand struct {
+	Dir   string `default:".synod" help:"The folder for the secret, the token and the nodes' data. It is kept across runs."`
+	Port  int    `default:"7400" help:"The first node's HTTP port. The others count up from it."`
+	Nodes int    `default:"3" help:"How many nodes to run."`
+}
+
+func (c *devCommand) Validate() error {
+	if c.Nodes < 1 || c.Nodes > maxDevNodes {
+		return fmt.Errorf("--nodes must be from 1 to %d", maxDevNodes)
+	}
+	if highest := math.MaxUint16 - c.Nodes + 1; c.Port < 1 || c.Port > highest {
+		return fmt.Errorf("--port must be from 1 to %d", highest)
+	}
+	return nil
+}
+
+func (c *devCommand) Run(ctx context.Context, streams *console) error {
+	executable, err := os.Executable()
+	if err != nil {
+		return fmt.Errorf("find this program, to start nodes from it: %w", err)
+	}
+	return c.runWith(ctx, streams, executable)
+}
+
+// runWith checks all that it can before it writes to the folder, so that a
+// refused run leaves it as it was.
+func (c *devCommand) runWith(ctx context.Context, streams *console, executable string) error {
+	folder, err := lockDevFolder(c.Dir)
+	if err != nil {
+		return err
+	}
+	defer folder.unlock()
+	if err := folder.checkNodeCount(c.Nodes); err != nil {
+		return err
+	}
+	nodes, err := planDevNodes(ctx, c.Nodes, c.Port)
+	if err != nil {
+		return err
+	}
+	if err := folder.prepare(c.Nodes); err != nil {
+		return err
+	}
+	return newDevCluster(executable, folder, nodes, streams).run(ctx)
+}

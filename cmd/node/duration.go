@@ -1,0 +1,42 @@
+package main
+
+import (
+	"fmt"
+	"math"
+	"strconv"
+	"strings"
+	"time"
+)
+
+const day = 24 * time.Hour
+
+// duration is a flag such as 90s, 12h, 30d or 1d12h. It is never negative.
+type duration time.Duration
+
+func (d *duration) UnmarshalText(text []byte) error {
+	parsed, ok := parseDuration(string(text))
+	if !ok {
+		return fmt.Errorf("%q is not a duration such as 90s, 12h or 30d", text)
+	}
+	*d = duration(parsed)
+	return nil
+}
+
+func parseDuration(text string) (time.Duration, bool) {
+	var days time.Duration
+	if count, rest, found := strings.Cut(text, "d"); found {
+		n, err := strconv.ParseUint(count, 10, 63)
+		if err != nil || n > uint64(math.MaxInt64/day) {
+			return 0, false
+		}
+		days, text = time.Duration(n)*day, rest
+		if rest == "" {
+			return days, true
+		}
+	}
+	rest, err := time.ParseDuration(text)
+	if err != nil || rest < 0 || rest > math.MaxInt64-days {
+		return 0, false
+	}
+	return days + rest, true
+}

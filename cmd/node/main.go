@@ -1,0 +1,95 @@
+// Command node is Synod's one binary, built as synod: a cluster's node, and the
+// tools to run and inspect a cluster.
+//
+// Every flag is also SYNOD_<FLAG> in the environment. Results go to standard
+// output. A failure is one message on standard error, and exit status 1.
+package main
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"os"
+	"os/signal"
+	"runtime"
+	"runtime/debug"
+	"syscall"
+
+	"github.com/alecthomas/kong"
+)
+
+// errorPrefix starts the message of a command that failed.
+const errorPrefix = "synod: "
+
+// commandLine is the root of the grammar. A command's Run method may ask for
+// the context.Context that a signal cancels, and for the *console.
+type commandLine struct {
+	Dev    devCommand    `cmd:"" help:"Run a cluster of node processes on this machine."`
+	Secret secretCommand `cmd:"" help:"Print a new secret."`
+	Token  tokenCommand  `cmd:"" help:"Print a token signed from the cluster secret."`
+	Status statusCommand `cmd:"" help:"Show a cluster's nodes and shards."`
+	Verify verifyCommand `cmd:"" help:"Check that all replicas of each shard hold the same state."`
+
+	// SYNOD_VERSION is a natural name for a deployment's own variable.
+	Version kong.VersionFlag `env:"-" help:"Print the version."`
+}
+
+// console is a command's standard streams.
+type console struct {
+	in       io.Reader
+	out, err io.Writer
+}
+
+func main() {
+	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
+	// The first signal asks for a clean stop, and a second one ends the process.
+	context.AfterFunc(ctx, stop)
+	if err := run(ctx, os.Args[1:], &console{in: os.Stdin, out: os.Stdout, err: os.Stderr}); err != nil {
+		fmt.Fprintln(os.Stderr, errorPrefix+err.Error())
+		os.Exit(1)
+	}
+}
+
+func run(ctx context.Context, args []string, streams *console) error {
+	parser, err := kong.New(new(commandLine),
+		kong.Name("synod"),
+		kong.Description("A sync cluster in one binary."),
+		kong.DefaultEnvars("SYNOD"),
+		kong.Vars{"version": version()},
+		kong.ConfigureHelp(kong.HelpOptions{Compact: true}),
+		kong.Writers(streams.out, streams.err),
+		kong.BindTo(ctx, (*context.Context)(nil)),
+		kong.Bind(streams),
+	)
+	if err != nil {
+		return err
+	}
+	if len(args) == 0 {
+		args = []string{"--help"}
+	}
+	command, err := parser.Parse(args)
+	if err != nil {
+		return withHelpHint(err)
+	}
+	return command.Run()
+}
+
+func withHelpHint(err error) error {
+	name := "synod"
+	if parseErr, ok := errors.AsType[*kong.ParseError](err); ok && parseErr.Context != nil {
+		if selected := parseErr.Context.Selected(); selected != nil {
+			name = selected.FullPath()
+		}
+	}
+	return fmt.Errorf("%w (see %s --help)", err, name)
+}
+
+// version is the tag or commit that the Go toolchain stamped into the binary.
+func version() string {
+	module := "(devel)"
+	if info, ok := debug.ReadBuildInfo(); ok && info.Main.Version != "" {
+		module = info.Main.Version
+	}
+	return fmt.Sprintf("synod %s %s %s/%s", module, runtime.Version(), runtime.GOOS, runtime.GOARCH)
+}
