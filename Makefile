@@ -1,0 +1,39 @@
+# Every target needs only Go, except test-race: the race detector needs a C compiler.
+export CGO_ENABLED := 0
+
+LINT_VERSION := v2.15.0
+LINT := bin/golangci-lint
+
+INSTALL_DIR = $(or $(shell go env GOBIN),$(shell go env GOPATH | cut -d: -f1)/bin)
+
+.PHONY: build run install test test-race lint generate bench
+
+build:
+	go build -o bin/synod ./cmd/node
+
+run: build
+	bin/synod dev
+
+# `go install` would name the binary after its folder, and so shadow Node.js.
+install:
+	go build -o "$(INSTALL_DIR)/synod" ./cmd/node
+
+test:
+	go test ./...
+
+test-race:
+	CGO_ENABLED=1 go test -race ./internal/... ./protocol/...
+
+lint: $(LINT)
+	$(LINT) run ./...
+	cd bench && ../$(LINT) run --config ../.golangci.yml ./...
+
+$(LINT):
+	GOBIN="$(CURDIR)/$(@D)" go install github.com/golangci/golangci-lint/v2/cmd/golangci-lint@$(LINT_VERSION)
+
+generate:
+	go generate ./...
+
+# BENCH holds the benchmark's own flags; `make bench BENCH=-h` lists them.
+bench: build
+	cd bench && go run . -synod ../bin/synod $(BENCH)
