@@ -66,7 +66,7 @@ func (c *devCluster) run(ctx context.Context) error {
 	enter := watchEnter(ctx, c.streams.in)
 	err := c.startAll(ctx, enter)
 	if ctx.Err() != nil {
-		return nil //nolint:nilerr // Being stopped during the start is no failure.
+		return nil // Being stopped during the start is no failure.
 	}
 	if err != nil {
 		return err
