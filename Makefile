@@ -29,7 +29,7 @@ lint: $(LINT)
 	cd bench && ../$(LINT) run --config ../.golangci.yml ./...
 
 $(LINT):
-	GOBIN="$(CURDIR)/$(@D)" go install github.com/golangci/golangci-lint/v2/cmd/golangci-lint@$(LINT_VERSION)
+	CGO_ENABLED= GOBIN="$(CURDIR)/$(@D)" go install github.com/golangci/golangci-lint/v2/cmd/golangci-lint@$(LINT_VERSION)
 
 generate:
 	go generate ./...
