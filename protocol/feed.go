@@ -1,6 +1,10 @@
 package protocol
 
-import "time"
+import (
+	"time"
+
+	"github.com/go-json-experiment/json/jsontext"
+)
 
 // Page is the reply of GET /v1/spaces/{space}/pull.
 type Page struct {
@@ -28,7 +32,12 @@ type Change struct {
 	Entity     string     `json:"entity,omitzero"`
 	Version    int64      `json:"version,omitzero"`
 	Group      *Group     `json:"group,omitzero"`
-	Result     *Result    `json:"result,omitzero"`
+	// Result is a [Result] in a mutation change, and a command's own in a command change.
+	Result        jsontext.Value `json:"result,omitzero"`
+	Name          string         `json:"name,omitzero"`
+	Intent        jsontext.Value `json:"intent,omitzero"`
+	Capability    string         `json:"capability,omitzero"`
+	StateRevision int64          `json:"state_revision,omitzero"`
 }
 
 // ChangeKind is the kind of a change. Readers pass over kinds they don't know.
@@ -36,15 +45,26 @@ type ChangeKind string
 
 // The kinds of change.
 const (
-	ChangeRecord   ChangeKind = "record"
-	ChangeDeleted  ChangeKind = "deleted"
-	ChangeLeft     ChangeKind = "left"
-	ChangeConflict ChangeKind = "conflict"
-	ChangeMutation ChangeKind = "mutation"
+	ChangeRecord     ChangeKind = "record"
+	ChangeDeleted    ChangeKind = "deleted"
+	ChangeLeft       ChangeKind = "left"
+	ChangeConflict   ChangeKind = "conflict"
+	ChangeMutation   ChangeKind = "mutation"
+	ChangeCommand    ChangeKind = "command"
+	ChangeProjection ChangeKind = "projection"
 )
 
 // Headers of the API.
 const (
 	HeaderEpoch          = "Synod-Epoch"
 	HeaderIdempotencyKey = "Idempotency-Key"
+	HeaderCapabilities   = "Synod-Capabilities"
 )
+
+// History is the reply of pruning or erasing a space. The commits after Pruned,
+// up to Commit, are kept.
+type History struct {
+	Epoch  int64 `json:"epoch"`
+	Commit int64 `json:"commit"`
+	Pruned int64 `json:"pruned"`
+}

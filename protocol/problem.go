@@ -12,6 +12,9 @@ type Code string
 const (
 	CodeInvalidRequest   Code = "invalid_request"
 	CodeInvalidCursor    Code = "invalid_cursor"
+	CodeKeyRequired      Code = "idempotency_key_required"
+	CodeUnknownCommand   Code = "unknown_command"
+	CodeScriptFailed     Code = "script_failed"
 	CodeUnauthenticated  Code = "unauthenticated"
 	CodeForbidden        Code = "forbidden"
 	CodeNotFound         Code = "not_found"
@@ -62,13 +65,13 @@ func ExpectedSequence(next int64) Code {
 // HTTPStatus is the status of an error with this code.
 func (c Code) HTTPStatus() int {
 	switch c {
-	case CodeInvalidRequest, CodeInvalidCursor:
+	case CodeInvalidRequest, CodeInvalidCursor, CodeKeyRequired:
 		return http.StatusBadRequest
 	case CodeUnauthenticated:
 		return http.StatusUnauthorized
 	case CodeForbidden:
 		return http.StatusForbidden
-	case CodeNotFound, CodeEntityNotFound, CodeEntityDeleted:
+	case CodeNotFound, CodeUnknownCommand, CodeEntityNotFound, CodeEntityDeleted:
 		return http.StatusNotFound
 	case CodeMethodNotAllowed:
 		return http.StatusMethodNotAllowed
@@ -82,7 +85,7 @@ func (c Code) HTTPStatus() int {
 		return http.StatusUnprocessableEntity
 	case CodeOverloaded:
 		return http.StatusTooManyRequests
-	case CodeInternal:
+	case CodeInternal, CodeScriptFailed:
 		return http.StatusInternalServerError
 	case CodeUnavailable:
 		return http.StatusServiceUnavailable

@@ -28,7 +28,7 @@ func (e *edit) apply() outcome {
 // PUT that revives it.
 func (e *edit) restore() outcome {
 	switch {
-	case e.request.Write != nil:
+	case e.m.Replica == "":
 		return e.overwrite(true)
 	case e.before.Purged:
 		return outcome{result: rejection(protocol.CodeEntityDeleted, "the record's deletion has been pruned, and its fields with it")}

@@ -22,23 +22,31 @@ func (e *edit) commit(out outcome) *Result {
 
 // store writes an outcome's record and groups, and describes the change.
 func (e *edit) store(out outcome) Change {
-	change := Change{
-		Collection: e.m.Collection, Entity: e.m.Entity,
-		Record: *e.resulting(out), Written: out.after != nil, WasLive: e.before.Live(),
-	}
+	change := newChange(e.m.Collection, e.m.Entity, e.before, e.resulting(out))
 	if change.Written {
 		e.state.Put(RecordKey(e.m.Collection, e.m.Entity), out.after)
-	}
-	if change.Written && change.WasLive {
-		for _, op := range e.m.Operations {
-			if old := e.before.Field(op.Field); !bytes.Equal(old.Value, out.after.Field(op.Field).Value) {
-				change.Replaced = append(change.Replaced, old)
-			}
-		}
 	}
 	for _, next := range out.groups {
 		e.storeGroup(next)
 		change.Groups = append(change.Groups, next.change)
+	}
+	return change
+}
+
+func newChange(collection, entity string, before, after *Record) Change {
+	change := Change{Collection: collection, Entity: entity, Record: *after, Written: after != before, WasLive: before.Live()}
+	if !change.Written || !change.WasLive {
+		return change
+	}
+	for _, old := range before.Fields {
+		if !bytes.Equal(old.Value, after.Field(old.Name).Value) {
+			change.Replaced = append(change.Replaced, old)
+		}
+	}
+	for _, field := range after.Fields {
+		if _, known := before.find(field.Name); !known {
+			change.Replaced = append(change.Replaced, Field{Name: field.Name})
+		}
 	}
 	return change
 }
@@ -94,5 +102,5 @@ func (c *Change) Before() *Record {
 	fields := slices.Concat(c.Replaced, c.Record.Fields)
 	slices.SortStableFunc(fields, func(a, b Field) int { return strings.Compare(a.Name, b.Name) })
 	fields = slices.CompactFunc(fields, func(a, b Field) bool { return a.Name == b.Name })
-	return &Record{Version: c.Record.Version - 1, Fields: fields}
+	return &Record{Fields: fields}
 }

@@ -31,11 +31,11 @@ type outcome struct {
 	groups []groupEdit
 }
 
-func (r *run) newEdit(m *Mutation) edit {
+func (r *run) newEdit(m *Mutation, caller *Caller) edit {
 	e := edit{
 		run: r, m: m,
 		rules:   r.env.Rules.Collection(m.Collection),
-		subject: Subject{Space: r.request.Space, Entity: m.Entity, Caller: &r.request.Caller, Work: &r.work},
+		subject: Subject{Space: r.request.Space, Entity: m.Entity, Caller: caller, Work: &r.work},
 		before:  GetRecord(r.state, m.Collection, m.Entity),
 	}
 	r.work.Spend(e.before.bytes())
@@ -159,7 +159,7 @@ func (e *edit) checkSchema(record *Record) *Result {
 	case size > protocol.MaxRecordBytes:
 		violations = []Violation{{Message: fmt.Sprintf("the record would have %d bytes, and the limit is %d", size, protocol.MaxRecordBytes)}}
 	default:
-		violations = e.rules.Validate(record)
+		violations = e.rules.Validate(record, &e.work)
 	}
 	if len(violations) == 0 {
 		return nil

@@ -64,3 +64,10 @@ func (w *Write) SetKey(key string, caller *Caller) {
 		number(int64(w.Method)).text(w.Collection).text(w.Entity).operations(w.Operations).
 		optional(w.IfVersion).flag(w.IfLive).flag(w.IfAbsent).sum()
 }
+
+// SetKey makes the call safe for this caller to repeat under key.
+func (c *Call) SetKey(key string, caller *Caller) {
+	c.Key = key
+	c.Fingerprint = make(digest, 0, 1024).text("call").
+		text(caller.Actor).text(caller.Integration).text(c.Command).value(c.Intent).sum()
+}

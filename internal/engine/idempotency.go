@@ -17,7 +17,7 @@ func (r *run) replay(key string, fingerprint Fingerprint) (reply Reply, known bo
 		problem.Succeeded = new(marker.Succeeded)
 		return Reply{Problem: problem}, true
 	}
-	return Reply{Verdicts: []Verdict{{ID: envelope.ID, Result: &envelope.Result, Replayed: true}}}, true
+	return Reply{Envelope: envelope, Replayed: true}, true
 }
 
 // remember marks a key as used, with the reply to repeat if there is one.

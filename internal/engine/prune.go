@@ -32,7 +32,7 @@ func (s *Space) Due(name string, retention Retention, now int64) bool {
 func (r *run) pruneDue(added int64) {
 	retention := r.env.Rules.Retention()
 	r.work = 0
-	for steps := 2*added + 8; steps > 0 && !r.work.exhausted(); steps-- {
+	for steps := 2*added + 8; steps > 0 && !r.work.Exhausted(); steps-- {
 		next := r.space.due(r.request.Space, retention, r.now)
 		if next == (due{}) {
 			return
@@ -52,7 +52,7 @@ func (r *run) pruneDue(added int64) {
 // pruneThrough takes one bounded step towards pruning the commits up to last.
 func (r *run) pruneThrough(last int64) {
 	last = min(last, r.space.Commit, r.space.Pruned+pruneStep)
-	for r.space.Pruned < last && !r.work.exhausted() {
+	for r.space.Pruned < last && !r.work.Exhausted() {
 		r.pruneCommit()
 	}
 }
@@ -68,7 +68,9 @@ func (r *run) pruneCommit() {
 	r.work.Spend(size)
 
 	m := &commit.Mutation
-	r.state.Delete(named(TableReceipt, m.ID))
+	if commit.Audit == nil {
+		r.state.Delete(named(TableReceipt, m.ID))
+	}
 	if m.Replica != "" {
 		replica := GetReplica(r.state, m.Replica)
 		replica.Pruned = m.Sequence

@@ -18,7 +18,7 @@ func (r *run) push(push *Push) []Verdict {
 		}
 		result, replayed := r.mutate(item, push.Pull)
 		verdicts[i].Result, verdicts[i].Replayed = result, replayed
-		if !result.Final() && result.Status != protocol.StatusReceiptPruned || r.work.exhausted() {
+		if !result.Final() && result.Status != protocol.StatusReceiptPruned || r.work.Exhausted() {
 			skipped = &Result{Status: protocol.StatusSkipped}
 		}
 	}
@@ -43,7 +43,7 @@ func (r *run) mutate(item *Item, pull bool) (result *Result, replayed bool) {
 		return refused, false
 	}
 
-	e := r.newEdit(m)
+	e := r.newEdit(m, &r.request.Caller)
 	e.pull, e.replicaPruned = pull, replica.Pruned > 0
 	out := e.judge(e.checkPrecondition, e.checkBase, e.checkDependency)
 	if !out.result.Final() {

@@ -4,10 +4,10 @@ package engine
 // to a struct here needs a new fsm.Format.
 
 //go:generate go tool msgp -io=false -tests=false
-//msgp:tuple Request Caller Push Item Write Claim
+//msgp:tuple Request Caller Push Item Write Call Sync Claim
 
-// Request is one atomic piece of work in one space. At most one of Push, Write,
-// Claim, PruneThrough and Erase is set; with none, it only prunes what is due.
+// Request is one atomic piece of work in one space. At most one of the members
+// from Push on is set; with none, it only prunes what is due.
 type Request struct {
 	Space  string
 	Caller Caller
@@ -16,6 +16,8 @@ type Request struct {
 
 	Push         *Push
 	Write        *Write
+	Call         *Call
+	Sync         *Sync
 	Claim        *Claim
 	PruneThrough int64
 	Erase        bool
@@ -67,6 +69,24 @@ type Write struct {
 	// Key, if set, makes the write safe to repeat.
 	Key         string
 	Fingerprint Fingerprint
+}
+
+// Call asks for a command to be run.
+type Call struct {
+	Command string
+	// Intent is a canonical JSON object.
+	Intent []byte
+	// Key, if set, makes the call safe to repeat.
+	Key         string
+	Fingerprint Fingerprint
+	// Known, unless empty, lists the only capabilities that the reply shows.
+	Known []string
+}
+
+// Sync brings capabilities up to date with the clock and the app, and returns them.
+type Sync struct {
+	// Capabilities is sorted.
+	Capabilities []string
 }
 
 // Claim reserves mutation ids for one space.

@@ -7,6 +7,89 @@ import (
 )
 
 // MarshalMsg implements msgp.Marshaler
+func (z *Call) MarshalMsg(b []byte) (o []byte, err error) {
+	o = msgp.Require(b, z.Msgsize())
+	// array header, size 5
+	o = append(o, 0x95)
+	o = msgp.AppendString(o, z.Command)
+	o = msgp.AppendBytes(o, z.Intent)
+	o = msgp.AppendString(o, z.Key)
+	o, err = z.Fingerprint.MarshalMsg(o)
+	if err != nil {
+		err = msgp.WrapError(err, "Fingerprint")
+		return
+	}
+	o = msgp.AppendArrayHeader(o, uint32(len(z.Known)))
+	for za0001 := range z.Known {
+		o = msgp.AppendString(o, z.Known[za0001])
+	}
+	return
+}
+
+// UnmarshalMsg implements msgp.Unmarshaler
+func (z *Call) UnmarshalMsg(bts []byte) (o []byte, err error) {
+	var zb0001 uint32
+	zb0001, bts, err = msgp.ReadArrayHeaderBytes(bts)
+	if err != nil {
+		err = msgp.WrapError(err)
+		return
+	}
+	if zb0001 != 5 {
+		err = msgp.ArrayError{Wanted: 5, Got: zb0001}
+		return
+	}
+	z.Command, bts, err = msgp.ReadStringBytes(bts)
+	if err != nil {
+		err = msgp.WrapError(err, "Command")
+		return
+	}
+	z.Intent, bts, err = msgp.ReadBytesBytes(bts, z.Intent)
+	if err != nil {
+		err = msgp.WrapError(err, "Intent")
+		return
+	}
+	z.Key, bts, err = msgp.ReadStringBytes(bts)
+	if err != nil {
+		err = msgp.WrapError(err, "Key")
+		return
+	}
+	bts, err = z.Fingerprint.UnmarshalMsg(bts)
+	if err != nil {
+		err = msgp.WrapError(err, "Fingerprint")
+		return
+	}
+	var zb0002 uint32
+	zb0002, bts, err = msgp.ReadArrayHeaderBytes(bts)
+	if err != nil {
+		err = msgp.WrapError(err, "Known")
+		return
+	}
+	if cap(z.Known) >= int(zb0002) {
+		z.Known = (z.Known)[:zb0002]
+	} else {
+		z.Known = make([]string, zb0002)
+	}
+	for za0001 := range z.Known {
+		z.Known[za0001], bts, err = msgp.ReadStringBytes(bts)
+		if err != nil {
+			err = msgp.WrapError(err, "Known", za0001)
+			return
+		}
+	}
+	o = bts
+	return
+}
+
+// Msgsize returns an upper bound estimate of the number of bytes occupied by the serialized message
+func (z *Call) Msgsize() (s int) {
+	s = 1 + msgp.StringPrefixSize + len(z.Command) + msgp.BytesPrefixSize + len(z.Intent) + msgp.StringPrefixSize + len(z.Key) + z.Fingerprint.Msgsize() + msgp.ArrayHeaderSize
+	for za0001 := range z.Known {
+		s += msgp.StringPrefixSize + len(z.Known[za0001])
+	}
+	return
+}
+
+// MarshalMsg implements msgp.Marshaler
 func (z *Caller) MarshalMsg(b []byte) (o []byte, err error) {
 	o = msgp.Require(b, z.Msgsize())
 	// array header, size 5
@@ -319,8 +402,8 @@ func (z *Push) Msgsize() (s int) {
 // MarshalMsg implements msgp.Marshaler
 func (z *Request) MarshalMsg(b []byte) (o []byte, err error) {
 	o = msgp.Require(b, z.Msgsize())
-	// array header, size 8
-	o = append(o, 0x98)
+	// array header, size 10
+	o = append(o, 0x9a)
 	o = msgp.AppendString(o, z.Space)
 	o, err = z.Caller.MarshalMsg(o)
 	if err != nil {
@@ -360,6 +443,25 @@ func (z *Request) MarshalMsg(b []byte) (o []byte, err error) {
 			return
 		}
 	}
+	if z.Call == nil {
+		o = msgp.AppendNil(o)
+	} else {
+		o, err = z.Call.MarshalMsg(o)
+		if err != nil {
+			err = msgp.WrapError(err, "Call")
+			return
+		}
+	}
+	if z.Sync == nil {
+		o = msgp.AppendNil(o)
+	} else {
+		// array header, size 1
+		o = append(o, 0x91)
+		o = msgp.AppendArrayHeader(o, uint32(len(z.Sync.Capabilities)))
+		for za0002 := range z.Sync.Capabilities {
+			o = msgp.AppendString(o, z.Sync.Capabilities[za0002])
+		}
+	}
 	if z.Claim == nil {
 		o = msgp.AppendNil(o)
 	} else {
@@ -367,8 +469,8 @@ func (z *Request) MarshalMsg(b []byte) (o []byte, err error) {
 		o = append(o, 0x92)
 		o = msgp.AppendString(o, z.Claim.Space)
 		o = msgp.AppendArrayHeader(o, uint32(len(z.Claim.IDs)))
-		for za0002 := range z.Claim.IDs {
-			o = msgp.AppendString(o, z.Claim.IDs[za0002])
+		for za0003 := range z.Claim.IDs {
+			o = msgp.AppendString(o, z.Claim.IDs[za0003])
 		}
 	}
 	o = msgp.AppendInt64(o, z.PruneThrough)
@@ -384,8 +486,8 @@ func (z *Request) UnmarshalMsg(bts []byte) (o []byte, err error) {
 		err = msgp.WrapError(err)
 		return
 	}
-	if zb0001 != 8 {
-		err = msgp.ArrayError{Wanted: 8, Got: zb0001}
+	if zb0001 != 10 {
+		err = msgp.ArrayError{Wanted: 10, Got: zb0001}
 		return
 	}
 	z.Space, bts, err = msgp.ReadStringBytes(bts)
@@ -499,19 +601,74 @@ func (z *Request) UnmarshalMsg(bts []byte) (o []byte, err error) {
 		if err != nil {
 			return
 		}
+		z.Call = nil
+	} else {
+		if z.Call == nil {
+			z.Call = new(Call)
+		}
+		bts, err = z.Call.UnmarshalMsg(bts)
+		if err != nil {
+			err = msgp.WrapError(err, "Call")
+			return
+		}
+	}
+	if msgp.IsNil(bts) {
+		bts, err = msgp.ReadNilBytes(bts)
+		if err != nil {
+			return
+		}
+		z.Sync = nil
+	} else {
+		if z.Sync == nil {
+			z.Sync = new(Sync)
+		}
+		var zb0005 uint32
+		zb0005, bts, err = msgp.ReadArrayHeaderBytes(bts)
+		if err != nil {
+			err = msgp.WrapError(err, "Sync")
+			return
+		}
+		if zb0005 != 1 {
+			err = msgp.ArrayError{Wanted: 1, Got: zb0005}
+			return
+		}
+		var zb0006 uint32
+		zb0006, bts, err = msgp.ReadArrayHeaderBytes(bts)
+		if err != nil {
+			err = msgp.WrapError(err, "Sync", "Capabilities")
+			return
+		}
+		if cap(z.Sync.Capabilities) >= int(zb0006) {
+			z.Sync.Capabilities = (z.Sync.Capabilities)[:zb0006]
+		} else {
+			z.Sync.Capabilities = make([]string, zb0006)
+		}
+		for za0002 := range z.Sync.Capabilities {
+			z.Sync.Capabilities[za0002], bts, err = msgp.ReadStringBytes(bts)
+			if err != nil {
+				err = msgp.WrapError(err, "Sync", "Capabilities", za0002)
+				return
+			}
+		}
+	}
+	if msgp.IsNil(bts) {
+		bts, err = msgp.ReadNilBytes(bts)
+		if err != nil {
+			return
+		}
 		z.Claim = nil
 	} else {
 		if z.Claim == nil {
 			z.Claim = new(Claim)
 		}
-		var zb0005 uint32
-		zb0005, bts, err = msgp.ReadArrayHeaderBytes(bts)
+		var zb0007 uint32
+		zb0007, bts, err = msgp.ReadArrayHeaderBytes(bts)
 		if err != nil {
 			err = msgp.WrapError(err, "Claim")
 			return
 		}
-		if zb0005 != 2 {
-			err = msgp.ArrayError{Wanted: 2, Got: zb0005}
+		if zb0007 != 2 {
+			err = msgp.ArrayError{Wanted: 2, Got: zb0007}
 			return
 		}
 		z.Claim.Space, bts, err = msgp.ReadStringBytes(bts)
@@ -519,21 +676,21 @@ func (z *Request) UnmarshalMsg(bts []byte) (o []byte, err error) {
 			err = msgp.WrapError(err, "Claim", "Space")
 			return
 		}
-		var zb0006 uint32
-		zb0006, bts, err = msgp.ReadArrayHeaderBytes(bts)
+		var zb0008 uint32
+		zb0008, bts, err = msgp.ReadArrayHeaderBytes(bts)
 		if err != nil {
 			err = msgp.WrapError(err, "Claim", "IDs")
 			return
 		}
-		if cap(z.Claim.IDs) >= int(zb0006) {
-			z.Claim.IDs = (z.Claim.IDs)[:zb0006]
+		if cap(z.Claim.IDs) >= int(zb0008) {
+			z.Claim.IDs = (z.Claim.IDs)[:zb0008]
 		} else {
-			z.Claim.IDs = make([]string, zb0006)
+			z.Claim.IDs = make([]string, zb0008)
 		}
-		for za0002 := range z.Claim.IDs {
-			z.Claim.IDs[za0002], bts, err = msgp.ReadStringBytes(bts)
+		for za0003 := range z.Claim.IDs {
+			z.Claim.IDs[za0003], bts, err = msgp.ReadStringBytes(bts)
 			if err != nil {
-				err = msgp.WrapError(err, "Claim", "IDs", za0002)
+				err = msgp.WrapError(err, "Claim", "IDs", za0003)
 				return
 			}
 		}
@@ -573,15 +730,83 @@ func (z *Request) Msgsize() (s int) {
 	} else {
 		s += z.Write.Msgsize()
 	}
+	if z.Call == nil {
+		s += msgp.NilSize
+	} else {
+		s += z.Call.Msgsize()
+	}
+	if z.Sync == nil {
+		s += msgp.NilSize
+	} else {
+		s += 1 + msgp.ArrayHeaderSize
+		for za0002 := range z.Sync.Capabilities {
+			s += msgp.StringPrefixSize + len(z.Sync.Capabilities[za0002])
+		}
+	}
 	if z.Claim == nil {
 		s += msgp.NilSize
 	} else {
 		s += 1 + msgp.StringPrefixSize + len(z.Claim.Space) + msgp.ArrayHeaderSize
-		for za0002 := range z.Claim.IDs {
-			s += msgp.StringPrefixSize + len(z.Claim.IDs[za0002])
+		for za0003 := range z.Claim.IDs {
+			s += msgp.StringPrefixSize + len(z.Claim.IDs[za0003])
 		}
 	}
 	s += msgp.Int64Size + msgp.BoolSize
+	return
+}
+
+// MarshalMsg implements msgp.Marshaler
+func (z *Sync) MarshalMsg(b []byte) (o []byte, err error) {
+	o = msgp.Require(b, z.Msgsize())
+	// array header, size 1
+	o = append(o, 0x91)
+	o = msgp.AppendArrayHeader(o, uint32(len(z.Capabilities)))
+	for za0001 := range z.Capabilities {
+		o = msgp.AppendString(o, z.Capabilities[za0001])
+	}
+	return
+}
+
+// UnmarshalMsg implements msgp.Unmarshaler
+func (z *Sync) UnmarshalMsg(bts []byte) (o []byte, err error) {
+	var zb0001 uint32
+	zb0001, bts, err = msgp.ReadArrayHeaderBytes(bts)
+	if err != nil {
+		err = msgp.WrapError(err)
+		return
+	}
+	if zb0001 != 1 {
+		err = msgp.ArrayError{Wanted: 1, Got: zb0001}
+		return
+	}
+	var zb0002 uint32
+	zb0002, bts, err = msgp.ReadArrayHeaderBytes(bts)
+	if err != nil {
+		err = msgp.WrapError(err, "Capabilities")
+		return
+	}
+	if cap(z.Capabilities) >= int(zb0002) {
+		z.Capabilities = (z.Capabilities)[:zb0002]
+	} else {
+		z.Capabilities = make([]string, zb0002)
+	}
+	for za0001 := range z.Capabilities {
+		z.Capabilities[za0001], bts, err = msgp.ReadStringBytes(bts)
+		if err != nil {
+			err = msgp.WrapError(err, "Capabilities", za0001)
+			return
+		}
+	}
+	o = bts
+	return
+}
+
+// Msgsize returns an upper bound estimate of the number of bytes occupied by the serialized message
+func (z *Sync) Msgsize() (s int) {
+	s = 1 + msgp.ArrayHeaderSize
+	for za0001 := range z.Capabilities {
+		s += msgp.StringPrefixSize + len(z.Capabilities[za0001])
+	}
 	return
 }
 

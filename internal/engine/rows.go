@@ -16,6 +16,7 @@ import "github.com/synodsync/synod/protocol"
 //msgp:tuple Space Replica Record Field Origin Author Receipt Commit Change GroupChange
 //msgp:tuple Mutation Operation Resolution Result FieldVersion Decision Conflict Precondition Violation
 //msgp:tuple Group Member Candidate ClosedGroup Marker MarkerAge Envelope
+//msgp:tuple Audit Capability Document Projection
 
 // Space sums up a space's history.
 type Space struct {
@@ -85,6 +86,17 @@ type Commit struct {
 	Mutation Mutation
 	Result   Result
 	Changes  []Change
+	// Audit is set if a command made the commit. Of Mutation, only ID is set then.
+	Audit *Audit
+}
+
+// Audit is what a command was asked and what it did. A player sync that brought
+// capabilities up to date has no Command.
+type Audit struct {
+	Command        string
+	Intent, Output []byte
+	// Revised lists the capabilities that changed, without their snapshots.
+	Revised []Projection
 }
 
 // Change is what a commit did to one record and its conflicts.
@@ -223,8 +235,34 @@ type MarkerAge struct {
 	Time int64
 }
 
-// Envelope is the reply to repeat for a key.
+// Envelope is the reply to a plain write or a command, as it is kept for a key.
 type Envelope struct {
 	ID     string
 	Result Result
+	// Output and Projections are those of a command that succeeded.
+	Output      []byte
+	Projections []Projection
+}
+
+// Capability is state that only commands may change.
+type Capability struct {
+	// Revision rises with each change of the snapshot.
+	Revision int64
+	Document Document
+}
+
+// Document is the content of a capability.
+type Document struct {
+	// Snapshot is a JSON object with no "revision" member: that is added to it
+	// on the way out.
+	Snapshot []byte
+	// Private is for the capability's commands alone.
+	Private []byte
+}
+
+// Projection is a capability as a client sees it.
+type Projection struct {
+	Capability string
+	Revision   int64
+	Snapshot   []byte
 }

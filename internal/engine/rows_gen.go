@@ -8,6 +8,103 @@ import (
 )
 
 // MarshalMsg implements msgp.Marshaler
+func (z *Audit) MarshalMsg(b []byte) (o []byte, err error) {
+	o = msgp.Require(b, z.Msgsize())
+	// array header, size 4
+	o = append(o, 0x94)
+	o = msgp.AppendString(o, z.Command)
+	o = msgp.AppendBytes(o, z.Intent)
+	o = msgp.AppendBytes(o, z.Output)
+	o = msgp.AppendArrayHeader(o, uint32(len(z.Revised)))
+	for za0001 := range z.Revised {
+		// array header, size 3
+		o = append(o, 0x93)
+		o = msgp.AppendString(o, z.Revised[za0001].Capability)
+		o = msgp.AppendInt64(o, z.Revised[za0001].Revision)
+		o = msgp.AppendBytes(o, z.Revised[za0001].Snapshot)
+	}
+	return
+}
+
+// UnmarshalMsg implements msgp.Unmarshaler
+func (z *Audit) UnmarshalMsg(bts []byte) (o []byte, err error) {
+	var zb0001 uint32
+	zb0001, bts, err = msgp.ReadArrayHeaderBytes(bts)
+	if err != nil {
+		err = msgp.WrapError(err)
+		return
+	}
+	if zb0001 != 4 {
+		err = msgp.ArrayError{Wanted: 4, Got: zb0001}
+		return
+	}
+	z.Command, bts, err = msgp.ReadStringBytes(bts)
+	if err != nil {
+		err = msgp.WrapError(err, "Command")
+		return
+	}
+	z.Intent, bts, err = msgp.ReadBytesBytes(bts, z.Intent)
+	if err != nil {
+		err = msgp.WrapError(err, "Intent")
+		return
+	}
+	z.Output, bts, err = msgp.ReadBytesBytes(bts, z.Output)
+	if err != nil {
+		err = msgp.WrapError(err, "Output")
+		return
+	}
+	var zb0002 uint32
+	zb0002, bts, err = msgp.ReadArrayHeaderBytes(bts)
+	if err != nil {
+		err = msgp.WrapError(err, "Revised")
+		return
+	}
+	if cap(z.Revised) >= int(zb0002) {
+		z.Revised = (z.Revised)[:zb0002]
+	} else {
+		z.Revised = make([]Projection, zb0002)
+	}
+	for za0001 := range z.Revised {
+		var zb0003 uint32
+		zb0003, bts, err = msgp.ReadArrayHeaderBytes(bts)
+		if err != nil {
+			err = msgp.WrapError(err, "Revised", za0001)
+			return
+		}
+		if zb0003 != 3 {
+			err = msgp.ArrayError{Wanted: 3, Got: zb0003}
+			return
+		}
+		z.Revised[za0001].Capability, bts, err = msgp.ReadStringBytes(bts)
+		if err != nil {
+			err = msgp.WrapError(err, "Revised", za0001, "Capability")
+			return
+		}
+		z.Revised[za0001].Revision, bts, err = msgp.ReadInt64Bytes(bts)
+		if err != nil {
+			err = msgp.WrapError(err, "Revised", za0001, "Revision")
+			return
+		}
+		z.Revised[za0001].Snapshot, bts, err = msgp.ReadBytesBytes(bts, z.Revised[za0001].Snapshot)
+		if err != nil {
+			err = msgp.WrapError(err, "Revised", za0001, "Snapshot")
+			return
+		}
+	}
+	o = bts
+	return
+}
+
+// Msgsize returns an upper bound estimate of the number of bytes occupied by the serialized message
+func (z *Audit) Msgsize() (s int) {
+	s = 1 + msgp.StringPrefixSize + len(z.Command) + msgp.BytesPrefixSize + len(z.Intent) + msgp.BytesPrefixSize + len(z.Output) + msgp.ArrayHeaderSize
+	for za0001 := range z.Revised {
+		s += 1 + msgp.StringPrefixSize + len(z.Revised[za0001].Capability) + msgp.Int64Size + msgp.BytesPrefixSize + len(z.Revised[za0001].Snapshot)
+	}
+	return
+}
+
+// MarshalMsg implements msgp.Marshaler
 func (z *Author) MarshalMsg(b []byte) (o []byte, err error) {
 	o = msgp.Require(b, z.Msgsize())
 	// array header, size 4
@@ -133,6 +230,66 @@ func (z *Candidate) Msgsize() (s int) {
 	for za0001 := range z.Held {
 		s += z.Held[za0001].Msgsize()
 	}
+	return
+}
+
+// MarshalMsg implements msgp.Marshaler
+func (z *Capability) MarshalMsg(b []byte) (o []byte, err error) {
+	o = msgp.Require(b, z.Msgsize())
+	// array header, size 2
+	o = append(o, 0x92)
+	o = msgp.AppendInt64(o, z.Revision)
+	// array header, size 2
+	o = append(o, 0x92)
+	o = msgp.AppendBytes(o, z.Document.Snapshot)
+	o = msgp.AppendBytes(o, z.Document.Private)
+	return
+}
+
+// UnmarshalMsg implements msgp.Unmarshaler
+func (z *Capability) UnmarshalMsg(bts []byte) (o []byte, err error) {
+	var zb0001 uint32
+	zb0001, bts, err = msgp.ReadArrayHeaderBytes(bts)
+	if err != nil {
+		err = msgp.WrapError(err)
+		return
+	}
+	if zb0001 != 2 {
+		err = msgp.ArrayError{Wanted: 2, Got: zb0001}
+		return
+	}
+	z.Revision, bts, err = msgp.ReadInt64Bytes(bts)
+	if err != nil {
+		err = msgp.WrapError(err, "Revision")
+		return
+	}
+	var zb0002 uint32
+	zb0002, bts, err = msgp.ReadArrayHeaderBytes(bts)
+	if err != nil {
+		err = msgp.WrapError(err, "Document")
+		return
+	}
+	if zb0002 != 2 {
+		err = msgp.ArrayError{Wanted: 2, Got: zb0002}
+		return
+	}
+	z.Document.Snapshot, bts, err = msgp.ReadBytesBytes(bts, z.Document.Snapshot)
+	if err != nil {
+		err = msgp.WrapError(err, "Document", "Snapshot")
+		return
+	}
+	z.Document.Private, bts, err = msgp.ReadBytesBytes(bts, z.Document.Private)
+	if err != nil {
+		err = msgp.WrapError(err, "Document", "Private")
+		return
+	}
+	o = bts
+	return
+}
+
+// Msgsize returns an upper bound estimate of the number of bytes occupied by the serialized message
+func (z *Capability) Msgsize() (s int) {
+	s = 1 + msgp.Int64Size + 1 + msgp.BytesPrefixSize + len(z.Document.Snapshot) + msgp.BytesPrefixSize + len(z.Document.Private)
 	return
 }
 
@@ -330,8 +487,8 @@ func (z ClosedGroup) Msgsize() (s int) {
 // MarshalMsg implements msgp.Marshaler
 func (z *Commit) MarshalMsg(b []byte) (o []byte, err error) {
 	o = msgp.Require(b, z.Msgsize())
-	// array header, size 7
-	o = append(o, 0x97)
+	// array header, size 8
+	o = append(o, 0x98)
 	o = msgp.AppendInt64(o, z.Number)
 	o = msgp.AppendInt64(o, z.Time)
 	o = msgp.AppendString(o, z.Actor)
@@ -354,6 +511,15 @@ func (z *Commit) MarshalMsg(b []byte) (o []byte, err error) {
 			return
 		}
 	}
+	if z.Audit == nil {
+		o = msgp.AppendNil(o)
+	} else {
+		o, err = z.Audit.MarshalMsg(o)
+		if err != nil {
+			err = msgp.WrapError(err, "Audit")
+			return
+		}
+	}
 	return
 }
 
@@ -365,8 +531,8 @@ func (z *Commit) UnmarshalMsg(bts []byte) (o []byte, err error) {
 		err = msgp.WrapError(err)
 		return
 	}
-	if zb0001 != 7 {
-		err = msgp.ArrayError{Wanted: 7, Got: zb0001}
+	if zb0001 != 8 {
+		err = msgp.ArrayError{Wanted: 8, Got: zb0001}
 		return
 	}
 	z.Number, bts, err = msgp.ReadInt64Bytes(bts)
@@ -417,6 +583,22 @@ func (z *Commit) UnmarshalMsg(bts []byte) (o []byte, err error) {
 			return
 		}
 	}
+	if msgp.IsNil(bts) {
+		bts, err = msgp.ReadNilBytes(bts)
+		if err != nil {
+			return
+		}
+		z.Audit = nil
+	} else {
+		if z.Audit == nil {
+			z.Audit = new(Audit)
+		}
+		bts, err = z.Audit.UnmarshalMsg(bts)
+		if err != nil {
+			err = msgp.WrapError(err, "Audit")
+			return
+		}
+	}
 	o = bts
 	return
 }
@@ -426,6 +608,11 @@ func (z *Commit) Msgsize() (s int) {
 	s = 1 + msgp.Int64Size + msgp.Int64Size + msgp.StringPrefixSize + len(z.Actor) + msgp.StringPrefixSize + len(z.Integration) + z.Mutation.Msgsize() + z.Result.Msgsize() + msgp.ArrayHeaderSize
 	for za0001 := range z.Changes {
 		s += z.Changes[za0001].Msgsize()
+	}
+	if z.Audit == nil {
+		s += msgp.NilSize
+	} else {
+		s += z.Audit.Msgsize()
 	}
 	return
 }
@@ -531,15 +718,66 @@ func (z Decision) Msgsize() (s int) {
 }
 
 // MarshalMsg implements msgp.Marshaler
-func (z *Envelope) MarshalMsg(b []byte) (o []byte, err error) {
+func (z *Document) MarshalMsg(b []byte) (o []byte, err error) {
 	o = msgp.Require(b, z.Msgsize())
 	// array header, size 2
 	o = append(o, 0x92)
+	o = msgp.AppendBytes(o, z.Snapshot)
+	o = msgp.AppendBytes(o, z.Private)
+	return
+}
+
+// UnmarshalMsg implements msgp.Unmarshaler
+func (z *Document) UnmarshalMsg(bts []byte) (o []byte, err error) {
+	var zb0001 uint32
+	zb0001, bts, err = msgp.ReadArrayHeaderBytes(bts)
+	if err != nil {
+		err = msgp.WrapError(err)
+		return
+	}
+	if zb0001 != 2 {
+		err = msgp.ArrayError{Wanted: 2, Got: zb0001}
+		return
+	}
+	z.Snapshot, bts, err = msgp.ReadBytesBytes(bts, z.Snapshot)
+	if err != nil {
+		err = msgp.WrapError(err, "Snapshot")
+		return
+	}
+	z.Private, bts, err = msgp.ReadBytesBytes(bts, z.Private)
+	if err != nil {
+		err = msgp.WrapError(err, "Private")
+		return
+	}
+	o = bts
+	return
+}
+
+// Msgsize returns an upper bound estimate of the number of bytes occupied by the serialized message
+func (z *Document) Msgsize() (s int) {
+	s = 1 + msgp.BytesPrefixSize + len(z.Snapshot) + msgp.BytesPrefixSize + len(z.Private)
+	return
+}
+
+// MarshalMsg implements msgp.Marshaler
+func (z *Envelope) MarshalMsg(b []byte) (o []byte, err error) {
+	o = msgp.Require(b, z.Msgsize())
+	// array header, size 4
+	o = append(o, 0x94)
 	o = msgp.AppendString(o, z.ID)
 	o, err = z.Result.MarshalMsg(o)
 	if err != nil {
 		err = msgp.WrapError(err, "Result")
 		return
+	}
+	o = msgp.AppendBytes(o, z.Output)
+	o = msgp.AppendArrayHeader(o, uint32(len(z.Projections)))
+	for za0001 := range z.Projections {
+		// array header, size 3
+		o = append(o, 0x93)
+		o = msgp.AppendString(o, z.Projections[za0001].Capability)
+		o = msgp.AppendInt64(o, z.Projections[za0001].Revision)
+		o = msgp.AppendBytes(o, z.Projections[za0001].Snapshot)
 	}
 	return
 }
@@ -552,8 +790,8 @@ func (z *Envelope) UnmarshalMsg(bts []byte) (o []byte, err error) {
 		err = msgp.WrapError(err)
 		return
 	}
-	if zb0001 != 2 {
-		err = msgp.ArrayError{Wanted: 2, Got: zb0001}
+	if zb0001 != 4 {
+		err = msgp.ArrayError{Wanted: 4, Got: zb0001}
 		return
 	}
 	z.ID, bts, err = msgp.ReadStringBytes(bts)
@@ -566,13 +804,59 @@ func (z *Envelope) UnmarshalMsg(bts []byte) (o []byte, err error) {
 		err = msgp.WrapError(err, "Result")
 		return
 	}
+	z.Output, bts, err = msgp.ReadBytesBytes(bts, z.Output)
+	if err != nil {
+		err = msgp.WrapError(err, "Output")
+		return
+	}
+	var zb0002 uint32
+	zb0002, bts, err = msgp.ReadArrayHeaderBytes(bts)
+	if err != nil {
+		err = msgp.WrapError(err, "Projections")
+		return
+	}
+	if cap(z.Projections) >= int(zb0002) {
+		z.Projections = (z.Projections)[:zb0002]
+	} else {
+		z.Projections = make([]Projection, zb0002)
+	}
+	for za0001 := range z.Projections {
+		var zb0003 uint32
+		zb0003, bts, err = msgp.ReadArrayHeaderBytes(bts)
+		if err != nil {
+			err = msgp.WrapError(err, "Projections", za0001)
+			return
+		}
+		if zb0003 != 3 {
+			err = msgp.ArrayError{Wanted: 3, Got: zb0003}
+			return
+		}
+		z.Projections[za0001].Capability, bts, err = msgp.ReadStringBytes(bts)
+		if err != nil {
+			err = msgp.WrapError(err, "Projections", za0001, "Capability")
+			return
+		}
+		z.Projections[za0001].Revision, bts, err = msgp.ReadInt64Bytes(bts)
+		if err != nil {
+			err = msgp.WrapError(err, "Projections", za0001, "Revision")
+			return
+		}
+		z.Projections[za0001].Snapshot, bts, err = msgp.ReadBytesBytes(bts, z.Projections[za0001].Snapshot)
+		if err != nil {
+			err = msgp.WrapError(err, "Projections", za0001, "Snapshot")
+			return
+		}
+	}
 	o = bts
 	return
 }
 
 // Msgsize returns an upper bound estimate of the number of bytes occupied by the serialized message
 func (z *Envelope) Msgsize() (s int) {
-	s = 1 + msgp.StringPrefixSize + len(z.ID) + z.Result.Msgsize()
+	s = 1 + msgp.StringPrefixSize + len(z.ID) + z.Result.Msgsize() + msgp.BytesPrefixSize + len(z.Output) + msgp.ArrayHeaderSize
+	for za0001 := range z.Projections {
+		s += 1 + msgp.StringPrefixSize + len(z.Projections[za0001].Capability) + msgp.Int64Size + msgp.BytesPrefixSize + len(z.Projections[za0001].Snapshot)
+	}
 	return
 }
 
@@ -1338,6 +1622,54 @@ func (z *Precondition) UnmarshalMsg(bts []byte) (o []byte, err error) {
 // Msgsize returns an upper bound estimate of the number of bytes occupied by the serialized message
 func (z Precondition) Msgsize() (s int) {
 	s = 1 + msgp.Int64Size + msgp.Int64Size
+	return
+}
+
+// MarshalMsg implements msgp.Marshaler
+func (z *Projection) MarshalMsg(b []byte) (o []byte, err error) {
+	o = msgp.Require(b, z.Msgsize())
+	// array header, size 3
+	o = append(o, 0x93)
+	o = msgp.AppendString(o, z.Capability)
+	o = msgp.AppendInt64(o, z.Revision)
+	o = msgp.AppendBytes(o, z.Snapshot)
+	return
+}
+
+// UnmarshalMsg implements msgp.Unmarshaler
+func (z *Projection) UnmarshalMsg(bts []byte) (o []byte, err error) {
+	var zb0001 uint32
+	zb0001, bts, err = msgp.ReadArrayHeaderBytes(bts)
+	if err != nil {
+		err = msgp.WrapError(err)
+		return
+	}
+	if zb0001 != 3 {
+		err = msgp.ArrayError{Wanted: 3, Got: zb0001}
+		return
+	}
+	z.Capability, bts, err = msgp.ReadStringBytes(bts)
+	if err != nil {
+		err = msgp.WrapError(err, "Capability")
+		return
+	}
+	z.Revision, bts, err = msgp.ReadInt64Bytes(bts)
+	if err != nil {
+		err = msgp.WrapError(err, "Revision")
+		return
+	}
+	z.Snapshot, bts, err = msgp.ReadBytesBytes(bts, z.Snapshot)
+	if err != nil {
+		err = msgp.WrapError(err, "Snapshot")
+		return
+	}
+	o = bts
+	return
+}
+
+// Msgsize returns an upper bound estimate of the number of bytes occupied by the serialized message
+func (z *Projection) Msgsize() (s int) {
+	s = 1 + msgp.StringPrefixSize + len(z.Capability) + msgp.Int64Size + msgp.BytesPrefixSize + len(z.Snapshot)
 	return
 }
 

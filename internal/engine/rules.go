@@ -11,15 +11,23 @@ type Rules interface {
 	// Collection returns nil if the app does not declare the collection.
 	Collection(name string) Collection
 	Retention() Retention
+
+	// Command returns nil if the app has no such command.
+	Command(name string) *Command
+	// Refresh returns a capability's document as it should be at this time, under
+	// this app. Given a zero document, it returns the starting one.
+	Refresh(capability string, stored Document, now int64) Document
 }
 
 // Collection judges the records of one collection.
 type Collection interface {
 	Policy(field string) protocol.Policy
+	// Guarded reports whether Readable can ever say no.
+	Guarded() bool
 	Readable(subject Subject, record *Record) bool
 	// Writable gets a nil before for a new id, and a nil after for a delete.
 	Writable(subject Subject, kind protocol.Kind, before, after *Record) bool
-	Validate(record *Record) []Violation
+	Validate(record *Record, work *Work) []Violation
 }
 
 // Subject is what a rule sees besides the record, and where it counts its cost.
@@ -54,6 +62,20 @@ func (Defaults) Retention() Retention {
 	return Retention{Commits: 30 * day, Bytes: 1 << 30, Envelopes: 256, Keys: 90 * day}
 }
 
+// Command implements [Rules].
+func (Defaults) Command(string) *Command { return nil }
+
+// Refresh implements [Rules].
+func (Defaults) Refresh(_ string, stored Document, _ int64) Document {
+	if len(stored.Snapshot) == 0 {
+		stored.Snapshot = []byte("{}")
+	}
+	return stored
+}
+
+// Guarded implements [Collection].
+func (Defaults) Guarded() bool { return false }
+
 // Policy implements [Collection].
 func (Defaults) Policy(string) protocol.Policy { return protocol.PolicyPreserve }
 
@@ -64,7 +86,7 @@ func (Defaults) Readable(Subject, *Record) bool { return true }
 func (Defaults) Writable(Subject, protocol.Kind, *Record, *Record) bool { return true }
 
 // Validate implements [Collection].
-func (Defaults) Validate(*Record) []Violation { return nil }
+func (Defaults) Validate(*Record, *Work) []Violation { return nil }
 
 // MayRead reports whether the subject's caller may see a record. A deleted
 // record is judged by the fields it had. Only an admin sees the records of a

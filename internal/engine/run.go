@@ -1,11 +1,6 @@
 package engine
 
 import (
-	"crypto/sha256"
-	"encoding/binary"
-
-	"github.com/google/uuid"
-
 	"github.com/synodsync/synod/protocol"
 )
 
@@ -30,8 +25,11 @@ type Reply struct {
 	Epoch int64
 	// Problem, if set, is the whole answer.
 	Problem *protocol.Problem
-	// Verdicts has one entry for each mutation of a push, or one for a write.
+	// Verdicts has one entry for each mutation of a push.
 	Verdicts []Verdict
+	// Envelope answers a write, a call or a sync.
+	Envelope *Envelope
+	Replayed bool
 	// Foreign lists the ids of a claim that belong to another space.
 	Foreign []string
 	// Space is the space's summary afterwards.
@@ -84,6 +82,10 @@ func (r *run) dispatch() Reply {
 		return Reply{Verdicts: r.push(request.Push)}
 	case request.Write != nil:
 		return r.write(request.Write)
+	case request.Call != nil:
+		return r.call(request.Call)
+	case request.Sync != nil:
+		return r.sync(request.Sync)
 	case request.Claim != nil:
 		return Reply{Foreign: r.claim(request.Claim)}
 	case request.PruneThrough > 0:
@@ -99,7 +101,7 @@ func (r *run) dispatch() Reply {
 // Repeatable reports whether running the request twice has the effect of
 // running it once, so that it may be sent again after an unknown outcome.
 func (r *Request) Repeatable() bool {
-	return !r.Erase && (r.Write == nil || r.Write.Key != "")
+	return !r.Erase && (r.Write == nil || r.Write.Key != "") && (r.Call == nil || r.Call.Key != "")
 }
 
 // Work counts what a request has cost, in bytes.
@@ -108,20 +110,5 @@ type Work int64
 // Spend adds to the count.
 func (w *Work) Spend(bytes int64) { *w += Work(bytes) }
 
-func (w *Work) exhausted() bool { return *w >= workBudget }
-
-// newID returns a UUIDv7 that is the same on every replica.
-func (r *run) newID() string {
-	r.draws++
-	input := append(make([]byte, 0, 24), r.env.Seed[:]...)
-	input = binary.BigEndian.AppendUint32(input, r.env.Ordinal)
-	input = binary.BigEndian.AppendUint32(input, r.draws)
-	random := sha256.Sum256(input)
-
-	var id uuid.UUID
-	binary.BigEndian.PutUint64(id[:], uint64(r.now)<<16)
-	copy(id[6:], random[:])
-	id[6] = id[6]&0x0f | 0x70
-	id[8] = id[8]&0x3f | 0x80
-	return id.String()
-}
+// Exhausted reports whether the request has used up its budget.
+func (w *Work) Exhausted() bool { return *w >= workBudget }

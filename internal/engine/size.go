@@ -74,6 +74,9 @@ func (m *Mutation) bytes() int64 {
 func (c *Commit) Bytes() int64 {
 	author := c.Author()
 	n := 2*rowBytes + author.bytes() + c.Mutation.bytes() + c.Result.bytes()
+	if audit := c.Audit; audit != nil {
+		n += int64(len(audit.Command) + len(audit.Intent) + len(audit.Output) + rowBytes*len(audit.Revised))
+	}
 	for i := range c.Changes {
 		change := &c.Changes[i]
 		n += change.Record.bytes() + fieldsBytes(change.Replaced)

@@ -1,6 +1,10 @@
 package engine
 
-import "github.com/tinylib/msgp/msgp"
+import (
+	"iter"
+
+	"github.com/tinylib/msgp/msgp"
+)
 
 // Table is a kind of row. Its value is part of every stored key.
 type Table byte
@@ -18,6 +22,8 @@ const (
 	TableMarker      Table = 'k' // key
 	TableMarkerAge   Table = 'l' // number
 	TableEnvelope    Table = 'm' // number
+	TableCapability  Table = 'n' // capability
+	TableReference   Table = 'o' // reference
 )
 
 // Key names a row within a space. Empty names and a zero number are left out,
@@ -49,6 +55,12 @@ type State interface {
 	Delete(key Key)
 	// Clear deletes every row but that of TableSpace.
 	Clear()
+	// Entities yields, in order, the entities of a collection after the given
+	// one, live or deleted. Nothing may be written meanwhile.
+	Entities(collection, after string) iter.Seq[string]
+	// Undo drops the writes made since Mark returned mark.
+	Mark() int
+	Undo(mark int)
 }
 
 func get[T any, P interface {
@@ -117,4 +129,12 @@ func GetReceipt(r Reader, id string) *Commit {
 // GetCandidate returns the candidate that a member of a group names.
 func GetCandidate(r Reader, group string, member Member) *Candidate {
 	return get[Candidate](r, candidateKey(group, member.Commit))
+}
+
+// GetCapability returns a capability, which is zero until it is first stored.
+func GetCapability(r Reader, name string) Capability {
+	if capability := get[Capability](r, named(TableCapability, name)); capability != nil {
+		return *capability
+	}
+	return Capability{}
 }

@@ -10,25 +10,26 @@ func (r *run) write(w *Write) Reply {
 		}
 	}
 	id := r.newID()
-	e, out := r.judgeWrite(id, w)
+	e, out := r.judgeWrite(id, w, &r.request.Caller)
 	result := out.result
 	if !result.Refused() {
 		result = e.commit(out)
 	}
+	envelope := &Envelope{ID: id, Result: *result}
 	if w.Key != "" {
-		r.remember(w.Key, w.Fingerprint, !result.Refused(), &Envelope{ID: id, Result: *result})
+		r.remember(w.Key, w.Fingerprint, !result.Refused(), envelope)
 	}
-	return Reply{Verdicts: []Verdict{{ID: id, Result: result}}}
+	return Reply{Envelope: envelope}
 }
 
 // judgeWrite turns a plain write into the mutation that a writer who had just
 // read the record would send.
-func (r *run) judgeWrite(id string, w *Write) (edit, outcome) {
+func (r *run) judgeWrite(id string, w *Write, caller *Caller) (edit, outcome) {
 	m := &Mutation{
 		ID: id, Collection: w.Collection, Entity: w.Entity, Kind: protocol.KindUpdate,
 		Operations: w.Operations, ExpectedVersion: w.IfVersion, Atomic: true,
 	}
-	e := r.newEdit(m)
+	e := r.newEdit(m, caller)
 	m.BaseVersion = e.before.version()
 	switch {
 	case w.Method == MethodDelete:

@@ -1,0 +1,92 @@
+package shard
+
+import (
+	"context"
+
+	"github.com/hashicorp/raft"
+)
+
+// maxUnapplied is how many committed entries may wait in memory for the FSM
+// before a follower stops taking more.
+const maxUnapplied = 32
+
+func (r *Replica) onAppend(ctx context.Context, call *appendCall) (*appendReply, error) {
+	if len(call.Entries) > 0 {
+		r.letFSMCatchUp(ctx)
+	}
+	r.order.Lock()
+	defer r.order.Unlock()
+	response, err := r.append(ctx, call)
+	if err != nil {
+		return nil, err
+	}
+	return &appendReply{
+		Term: response.Term, LastIndex: response.LastLog, Success: response.Success, NoRetryBackoff: response.NoRetryBackoff,
+		Clock: r.config.Now().UnixMilli(), Watched: r.config.Watched != nil && r.config.Watched(),
+	}, nil
+}
+
+// letFSMCatchUp has a deadline, since raft's own entries never reach the FSM.
+func (r *Replica) letFSMCatchUp(ctx context.Context) {
+	if commit := r.life.Load().raft.CommitIndex(); commit > r.config.FSM.Position().Index+maxUnapplied {
+		ctx, cancel := context.WithTimeout(ctx, callTimeout/2)
+		defer cancel()
+		_ = r.config.FSM.Await(ctx, commit-maxUnapplied)
+	}
+}
+
+// append gives raft an append. The caller holds order.
+func (r *Replica) append(ctx context.Context, call *appendCall) (*raft.AppendEntriesResponse, error) {
+	r.skipTrimmed(call)
+	commit := call.Commit
+	if known := r.committed.Load(); known != nil && known.Term == call.Term {
+		commit = max(commit, known.Index)
+	}
+	request := &raft.AppendEntriesRequest{
+		RPCHeader: header(call.From), Term: call.Term, PrevLogEntry: call.PrevIndex, PrevLogTerm: call.PrevTerm,
+		// raft would commit up to the end of its log, which may be an old leader's.
+		// Only the entries that this call has matched are known to be right.
+		LeaderCommitIndex: min(commit, call.PrevIndex+uint64(len(call.Entries))),
+	}
+	for _, e := range call.Entries {
+		request.Entries = append(request.Entries, &raft.Log{Index: e.Index, Term: e.Term, Type: raft.LogType(e.Type), Data: e.Data})
+	}
+	return deliver[raft.AppendEntriesResponse](ctx, r.life.Load(), request)
+}
+
+// skipTrimmed drops from a late append what lies before the start of the log.
+// Those entries are committed, so they match; raft would take them for missing.
+func (r *Replica) skipTrimmed(call *appendCall) {
+	first, _ := r.config.Log.Bounds()
+	for call.PrevIndex < first && len(call.Entries) > 0 {
+		call.PrevIndex, call.PrevTerm, call.Entries = call.Entries[0].Index, call.Entries[0].Term, call.Entries[1:]
+	}
+	if call.PrevIndex < first {
+		call.PrevIndex, call.PrevTerm = 0, 0
+	}
+}
+
+func (r *Replica) onVote(ctx context.Context, call *voteCall) (*verdict, error) {
+	if call.Pre {
+		request := &raft.RequestPreVoteRequest{RPCHeader: header(call.From), Term: call.Term, LastLogIndex: call.LastIndex, LastLogTerm: call.LastTerm}
+		response, err := deliver[raft.RequestPreVoteResponse](ctx, r.life.Load(), request)
+		if err != nil {
+			return nil, err
+		}
+		return &verdict{Term: response.Term, Granted: response.Granted}, nil
+	}
+	request := &raft.RequestVoteRequest{
+		RPCHeader: header(call.From), Term: call.Term,
+		LastLogIndex: call.LastIndex, LastLogTerm: call.LastTerm, LeadershipTransfer: call.Transfer,
+	}
+	response, err := deliver[raft.RequestVoteResponse](ctx, r.life.Load(), request)
+	if err != nil {
+		return nil, err
+	}
+	return &verdict{Term: response.Term, Granted: response.Granted}, nil
+}
+
+func (r *Replica) onTimeoutNow(ctx context.Context, call *point) (*point, error) {
+	_, err := deliver[raft.TimeoutNowResponse](ctx, r.life.Load(), &raft.TimeoutNowRequest{RPCHeader: header(call.From)})
+	return &point{}, err
+}

@@ -1,0 +1,118 @@
+package shard
+
+import (
+	"context"
+	"crypto/rand"
+	"errors"
+
+	"github.com/hashicorp/raft"
+
+	"github.com/synodsync/synod/internal/fsm"
+)
+
+// Propose commits a command, and returns what the machine made of it. Commands
+// with the same share have a bounded part of the queue between them.
+func (r *Replica) Propose(ctx context.Context, share string, command []byte) (any, error) {
+	p := &proposal{share: share, command: command}
+	if err := r.submit(ctx, p); err != nil {
+		return nil, err
+	}
+	return p.result, nil
+}
+
+func (r *Replica) submit(ctx context.Context, p *proposal) error {
+	if r.life.Load().raft.State() != raft.Leader {
+		return ErrNotLeader
+	}
+	p.done = make(chan struct{})
+	if !r.queue.add(p) {
+		return ErrOverloaded
+	}
+	select {
+	case <-p.done:
+		return p.err
+	case <-ctx.Done():
+	}
+	if r.queue.withdraw(p) {
+		return ErrTimedOut
+	}
+	return ErrUnknown
+}
+
+// propose packs whatever is waiting into an entry, each time the last one has
+// been applied. It never waits to fill one: load makes them large by itself.
+func (l *life) propose() {
+	for l.ctx.Err() == nil {
+		changed := l.changes.next()
+		term := l.raft.CurrentTerm()
+		if l.leads(term) && l.opened.Load() != term {
+			l.open(term)
+			continue
+		}
+		if proposals := l.queue.take(); len(proposals) > 0 {
+			l.commit(term, proposals)
+			continue
+		}
+		select {
+		case <-l.queue.wake:
+		case <-changed:
+		case <-l.ctx.Done():
+		}
+	}
+	// The wake that this goroutine may have used up belongs to its successor.
+	nudge(l.queue.wake)
+}
+
+// open applies an empty entry. A new leader's state may be behind until then.
+func (l *life) open(term uint64) {
+	if _, _, err := l.apply(&fsm.Entry{}); err != nil {
+		sleep(l.ctx, retryDelay)
+	} else if l.leads(term) {
+		l.opened.Store(term)
+		l.changes.raise()
+		l.config.Logger.Info("leading", "term", term)
+	}
+}
+
+func (l *life) commit(term uint64, proposals []*proposal) {
+	entry := &fsm.Entry{Commands: make([][]byte, 0, len(proposals))}
+	for _, p := range proposals {
+		if p.command == nil {
+			entry.Checkpoint = true
+		} else {
+			entry.Commands = append(entry.Commands, p.command)
+		}
+	}
+	var results []any
+	index, err := uint64(0), ErrNotLeader
+	if l.opened.Load() == term {
+		index, results, err = l.apply(entry)
+	}
+	if err == nil && l.queue.empty() && l.leads(term) {
+		l.announce(term, index)
+	}
+	for _, p := range proposals {
+		if p.index, p.err = index, err; err == nil && p.command != nil {
+			p.result, results = results[0], results[1:]
+		}
+		close(p.done)
+	}
+}
+
+func (l *life) apply(entry *fsm.Entry) (index uint64, results []any, err error) {
+	entry.Logic, entry.Time = fsm.Logic, l.stamp()
+	// It is documented never to fail.
+	_, _ = rand.Read(entry.Seed[:])
+	future := l.raft.Apply(entry.Encode(), 0)
+	switch err := future.Error(); {
+	case errors.Is(err, raft.ErrNotLeader), errors.Is(err, raft.ErrLeadershipTransferInProgress):
+		return 0, nil, ErrNotLeader
+	case err != nil:
+		return 0, nil, ErrUnknown
+	}
+	results, applied := future.Response().([]any)
+	if !applied {
+		return 0, nil, ErrUnknown
+	}
+	return future.Index(), results, nil
+}

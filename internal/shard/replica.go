@@ -1,0 +1,151 @@
+// Package shard runs one replica of a Raft group on hashicorp/raft.
+//
+// A proposal succeeds only once a majority has it on disk, and its error says
+// whether it may still be applied. A read that passes Barrier sees every write
+// acknowledged before it began.
+//
+// The state on disk is the group's only snapshot. raft never takes or installs
+// one: the replica trims the log itself, and to install a snapshot it stops
+// raft, swaps the state, and starts raft again just as after a crash.
+package shard
+
+import (
+	"context"
+	"errors"
+	"log/slog"
+	"sync"
+	"sync/atomic"
+	"time"
+
+	"github.com/hashicorp/raft"
+
+	"github.com/synodsync/synod/internal/fsm"
+	"github.com/synodsync/synod/internal/raftlog"
+)
+
+// Errors of proposals and reads. After all but ErrUnknown, nothing was appended.
+var (
+	ErrNotLeader  = errors.New("the replica does not lead its group")
+	ErrOverloaded = errors.New("too many requests are waiting")
+	ErrTimedOut   = errors.New("the request waited too long for its turn")
+	ErrUnknown    = errors.New("the request may or may not be applied")
+)
+
+// Config describes a replica.
+type Config struct {
+	ID  ID
+	FSM *fsm.FSM
+	Log *raftlog.Log
+	// KeepLogBytes is how much of the applied log is kept for followers that lag.
+	KeepLogBytes int64
+	// Watched, if set, reports whether anyone waits on this replica for commits.
+	Watched func() bool
+	Now     func() time.Time
+	Logger  *slog.Logger
+	// Fail is told of an error after which the node must stop.
+	Fail func(error)
+}
+
+// Replica is one node's part in a group.
+type Replica struct {
+	config Config
+	host   *Host
+	name   string
+
+	// life is the running raft. It is replaced only under order.
+	life atomic.Pointer[life]
+	// order serialises what changes the log from outside: appends, installs, trims.
+	order sync.Mutex
+	// receiving is held while a snapshot arrives.
+	receiving sync.Mutex
+	changes   signal
+
+	queue     queue
+	reads     rounds
+	followers followers
+	// committed is the latest entry that a leader has said is committed.
+	committed atomic.Pointer[point]
+	announced chan struct{}
+
+	ctx    context.Context
+	cancel context.CancelFunc
+	tasks  sync.WaitGroup
+}
+
+// Start runs a replica. If its state is empty, it waits for a leader to send it one.
+func (h *Host) Start(config Config) (*Replica, error) {
+	r := &Replica{config: config, host: h, name: config.ID.String(), announced: make(chan struct{}, 1)}
+	r.ctx, r.cancel = context.WithCancel(context.Background())
+	r.queue.wake = make(chan struct{}, 1)
+	r.reads.run = r.readIndex
+	if err := r.startRaft(); err != nil {
+		r.cancel()
+		return nil, err
+	}
+	r.tasks.Go(r.trimLog)
+	r.tasks.Go(r.passOnAnnouncements)
+	h.replicas.Store(config.ID.Number, r)
+	return r, nil
+}
+
+// Close stops the replica. Its state and log stay on disk.
+func (r *Replica) Close() {
+	r.host.replicas.Delete(r.config.ID.Number)
+	r.cancel()
+	r.order.Lock()
+	r.life.Load().stop()
+	r.order.Unlock()
+	r.tasks.Wait()
+	r.config.FSM.Close()
+}
+
+// Status is a replica's view of its group.
+type Status struct {
+	// Leader is zero while none is known.
+	Leader           ID
+	Voters, Learners []ID
+}
+
+// Status returns what the replica knows now.
+func (r *Replica) Status() Status {
+	status := Status{Leader: r.Leader()}
+	for _, server := range r.life.Load().members() {
+		if server.Suffrage == raft.Voter {
+			status.Voters = append(status.Voters, parseID(server.ID))
+		} else {
+			status.Learners = append(status.Learners, parseID(server.ID))
+		}
+	}
+	return status
+}
+
+// Leader returns the group's leader as far as the replica knows, or the zero ID.
+func (r *Replica) Leader() ID {
+	_, id := r.life.Load().raft.LeaderWithID()
+	return parseID(id)
+}
+
+// Changed returns a channel that is closed when the leader next changes. Take
+// it before asking who leads.
+func (r *Replica) Changed() <-chan struct{} { return r.changes.next() }
+
+// Campaign starts an election at once. It is for a group that has never had a
+// leader, or that has no other voter; anywhere else it would unseat one.
+func (r *Replica) Campaign(ctx context.Context) error {
+	_, err := r.onTimeoutNow(ctx, &point{From: r.name})
+	return err
+}
+
+// AddLearner adds a replica that receives the log but does not vote.
+func (r *Replica) AddLearner(ctx context.Context, id ID) error {
+	server := id.server(raft.Nonvoter)
+	future := r.life.Load().raft.AddNonvoter(server.ID, server.Address, 0, electionTimeout)
+	done := make(chan error, 1)
+	go func() { done <- future.Error() }()
+	select {
+	case err := <-done:
+		return err
+	case <-ctx.Done():
+		return ctx.Err()
+	}
+}

@@ -1,0 +1,40 @@
+package shard
+
+import "time"
+
+const (
+	trimInterval = 500 * time.Millisecond
+	// maxHeldLogBytes is how much more log a leader keeps for a follower that is
+	// catching up. Past it, the follower will need another snapshot.
+	maxHeldLogBytes = 2 << 30
+)
+
+// trimLog keeps the log near its size, until the replica closes.
+func (r *Replica) trimLog() {
+	log, keep := r.config.Log, r.config.KeepLogBytes
+	for sleep(r.ctx, trimInterval) {
+		size := log.Bytes()
+		if size <= keep+keep/4 {
+			continue
+		}
+		applied := r.config.FSM.Position().Index
+		needed := applied
+		if size <= keep+maxHeldLogBytes {
+			needed = r.followers.oldestNeeded(applied)
+		}
+		if first, _ := log.Bounds(); needed <= first {
+			continue
+		}
+		// The log is the state's only journal, so the state goes to disk first.
+		err := r.config.FSM.Sync()
+		if err == nil {
+			r.order.Lock()
+			err = log.Trim(needed, keep)
+			r.order.Unlock()
+		}
+		if err != nil {
+			r.config.Fail(err)
+			return
+		}
+	}
+}

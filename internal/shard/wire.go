@@ -1,0 +1,62 @@
+package shard
+
+// This file is what replicas say to each other. Any change to a struct here
+// needs a new peer.Format. A call goes after its recipient's number, as 4 bytes.
+
+//go:generate go tool msgp -io=false -tests=false -unexported
+//msgp:tuple appendCall entry appendReply voteCall point snapshotOffer verdict checksumReply
+
+type appendCall struct {
+	From                string
+	Term                uint64
+	PrevIndex, PrevTerm uint64
+	Commit              uint64
+	Entries             []entry
+}
+
+type entry struct {
+	Index, Term uint64
+	Type        uint8
+	Data        []byte
+}
+
+type appendReply struct {
+	Term, LastIndex         uint64
+	Success, NoRetryBackoff bool
+	// Clock is the follower's time, in Unix milliseconds.
+	Clock int64
+	// Watched asks to hear of each commit at once.
+	Watched bool
+}
+
+type voteCall struct {
+	From                string
+	Term                uint64
+	LastIndex, LastTerm uint64
+	Pre, Transfer       bool
+}
+
+// point is a replica's term, and an index that the call gives its meaning.
+type point struct {
+	From        string
+	Term, Index uint64
+}
+
+type snapshotOffer struct {
+	To               uint32
+	From             string
+	Term             uint64
+	Index, IndexTerm uint64
+}
+
+// verdict answers a vote or a snapshot. Wanted asks for the snapshot's data.
+type verdict struct {
+	Term            uint64
+	Granted, Wanted bool
+}
+
+type checksumReply struct {
+	Sum []byte
+	// Missed says that the replica does not have the checkpoint.
+	Missed bool
+}

@@ -1,0 +1,57 @@
+package store
+
+import (
+	"errors"
+	"iter"
+	"slices"
+	"strings"
+
+	"github.com/cockroachdb/pebble/v2"
+
+	"github.com/synodsync/synod/internal/engine"
+)
+
+// Entities implements [engine.State], by merging the batch's keys with the
+// stored ones. Records are deleted only by Clear, so no pending write hides one.
+func (s *spaceBatch) Entities(collection, after string) iter.Seq[string] {
+	return func(yield func(string) bool) {
+		b := s.batch
+		prefix := s.keys.append(nil, engine.RecordKey(collection, ""))
+		start := string(prefix) + after + "\x01"
+		emit := func(key string) bool {
+			row, written := b.pending([]byte(key))
+			return written && row == nil || yield(key[len(prefix):len(key)-1])
+		}
+		pending := b.pendingKeys(string(prefix), start)
+
+		stored, err := b.db.pebble.NewIter(&pebble.IterOptions{LowerBound: []byte(start), UpperBound: prefixEnd(prefix)})
+		if b.fail(err); err != nil {
+			return
+		}
+		defer func() { b.fail(errors.Join(stored.Error(), stored.Close())) }()
+		for more := stored.First(); more || len(pending) > 0; {
+			var key string
+			if more && (len(pending) == 0 || string(stored.Key()) <= pending[0]) {
+				key, more = string(stored.Key()), stored.Next()
+			} else {
+				key = pending[0]
+			}
+			if len(pending) > 0 && pending[0] == key {
+				pending = pending[1:]
+			}
+			if !emit(key) {
+				return
+			}
+		}
+	}
+}
+
+func (b *Batch) pendingKeys(prefix, start string) (keys []string) {
+	for key := range b.latest {
+		if key >= start && strings.HasPrefix(key, prefix) {
+			keys = append(keys, key)
+		}
+	}
+	slices.Sort(keys)
+	return keys
+}

@@ -1,0 +1,68 @@
+// Package store keeps the state of a node's Raft groups in one Pebble database.
+//
+// Each group owns a span of keys. Its rows change in batches that also hold its
+// position in the log, so the state on disk is always a snapshot. Batches are
+// not synced: the Raft log is their journal.
+package store
+
+import (
+	"fmt"
+	"sync/atomic"
+
+	"github.com/cockroachdb/pebble/v2"
+	"github.com/cockroachdb/pebble/v2/bloom"
+
+	"github.com/synodsync/synod/internal/disk"
+)
+
+// Format is the version of the keys here and of the rows stored under them.
+const Format = 1
+
+// MemtableBytes is the size of one memtable. They are taken from the cache.
+const MemtableBytes = 16 << 20
+
+// DB is the state database.
+type DB struct {
+	pebble  *pebble.DB
+	options *pebble.Options
+	staging string
+	stages  atomic.Int64
+}
+
+// Open opens the database in dir.
+func Open(d disk.Disk, dir string) (*DB, error) {
+	options := &pebble.Options{
+		MemTableSize:                MemtableBytes,
+		MemTableStopWritesThreshold: 4,
+		L0CompactionThreshold:       4,
+		L0StopWritesThreshold:       24,
+		LBaseMaxBytes:               256 << 20,
+	}
+	options.TargetFileSizes[0] = 8 << 20
+	options.Levels[0] = pebble.LevelOptions{BlockSize: 16 << 10, FilterPolicy: bloom.FilterPolicy(10)}
+	options.ApplyCompressionSettings(func() pebble.DBCompressionSettings { return pebble.DBCompressionFastest })
+	db, err := d.Open(dir, Format, options)
+	if err != nil {
+		return nil, err
+	}
+	// What was staged before a crash is of no use.
+	staging := d.FS.PathJoin(dir, "staging")
+	if err = d.FS.RemoveAll(staging); err == nil {
+		err = d.FS.MkdirAll(staging, 0o700)
+	}
+	if err != nil {
+		_ = db.Close()
+		return nil, fmt.Errorf("clear %s: %w", staging, err)
+	}
+	return &DB{pebble: db, options: options, staging: staging}, nil
+}
+
+// Sync makes every committed batch durable.
+func (db *DB) Sync() error {
+	return db.pebble.LogData(nil, pebble.Sync)
+}
+
+// Close closes the database. No view may be open.
+func (db *DB) Close() error {
+	return db.pebble.Close()
+}
