@@ -102,6 +102,18 @@ linters:
             - {pkg: net, desc: the engine does no I/O}
             - {pkg: math/rand, desc: randomness comes from the log entry}
             - {pkg: crypto/rand, desc: randomness comes from the log entry}
+        strictyaml:
+          files: ["**/internal/strictyaml/*.go"]
+          list-mode: lax
+          deny: *project
+        game:
+          files: ["**/internal/game/*.go"]
+          list-mode: lax
+          deny: *project
+          allow:
+            - github.com/synodsync/synod/protocol
+            - github.com/synodsync/synod/internal/engine
+            - github.com/synodsync/synod/internal/strictyaml
         intake:
           files: ["**/internal/intake/*.go"]
           list-mode: lax
