@@ -26,6 +26,7 @@ const errorPrefix = "synod: "
 // the context.Context that a signal cancels, and for the *console.
 type commandLine struct {
 	Dev    devCommand    `cmd:"" help:"Run a cluster of node processes on this machine."`
+	Serve  serveCommand  `cmd:"" help:"Run one node of a cluster."`
 	Secret secretCommand `cmd:"" help:"Print a new secret."`
 	Token  tokenCommand  `cmd:"" help:"Print a token signed from the cluster secret."`
 	Status statusCommand `cmd:"" help:"Show a cluster's nodes and shards."`

@@ -11,6 +11,7 @@ import (
 	"io"
 	"log/slog"
 	"runtime/debug"
+	"sync"
 
 	"github.com/hashicorp/raft"
 
@@ -59,6 +60,8 @@ type FSM struct {
 	position store.Position
 	failed   bool
 
+	// installing keeps readers out until the machine has loaded a new state.
+	installing  sync.RWMutex
 	progress    progress
 	checkpoints checkpoints
 }
@@ -70,7 +73,7 @@ func New(config Config) (*FSM, error) {
 }
 
 func (f *FSM) load() error {
-	view, err := f.View()
+	view, err := f.config.DB.View(f.config.Span)
 	if err != nil {
 		return err
 	}
@@ -83,7 +86,11 @@ func (f *FSM) load() error {
 }
 
 // View opens the state as it is now.
-func (f *FSM) View() (*store.View, error) { return f.config.DB.View(f.config.Span) }
+func (f *FSM) View() (*store.View, error) {
+	f.installing.RLock()
+	defer f.installing.RUnlock()
+	return f.config.DB.View(f.config.Span)
+}
 
 // ApplyBatch implements [raft.BatchingFSM].
 func (f *FSM) ApplyBatch(logs []*raft.Log) []any {

@@ -36,6 +36,8 @@ func (f *FSM) Stage(export io.Reader) (*store.Staged, error) {
 
 // Install replaces the state with a staged one. Nothing may be applying.
 func (f *FSM) Install(staged *store.Staged) error {
+	f.installing.Lock()
+	defer f.installing.Unlock()
 	if err := staged.Install(); err != nil {
 		return err
 	}

@@ -5,11 +5,11 @@ import (
 	"github.com/synodsync/synod/protocol"
 )
 
-// Push reads the body of a push into request.
-func Push(body []byte, request *engine.Request) *protocol.Problem {
+// Push reads the body of a push, as a request that has no space or caller yet.
+func Push(body []byte) (request engine.Request, problem *protocol.Problem) {
 	push := new(engine.Push)
 	request.Push = push
-	return read(body, func(r *reader) {
+	problem = read(body, func(r *reader) {
 		for name := range r.members() {
 			switch string(name) {
 			case "epoch":
@@ -26,6 +26,7 @@ func Push(body []byte, request *engine.Request) *protocol.Problem {
 			r.fail(protocol.CodeInvalidRequest, "has no list of mutations")
 		}
 	})
+	return request, problem
 }
 
 func (r *reader) onConflict() protocol.OnConflict {

@@ -24,7 +24,7 @@ func Patch(body []byte) (operations []engine.Operation, problem *protocol.Proble
 				operations = r.sets(operations)
 			case "unset":
 				for range r.items() {
-					operations = append(operations, engine.Operation{Field: r.field(r.text())})
+					operations = append(operations, engine.Operation{Field: r.name("field", r.text())})
 				}
 			default:
 				r.fail(protocol.CodeInvalidRequest, `is not a known member; a patch has "set" and "unset"`)
@@ -58,14 +58,14 @@ func Prune(body []byte) (through int64, problem *protocol.Problem) {
 
 func (r *reader) sets(operations []engine.Operation) []engine.Operation {
 	for name := range r.members() {
-		operations = append(operations, engine.Operation{Field: r.field(string(name)), Value: r.value()})
+		operations = append(operations, engine.Operation{Field: r.name("field", string(name)), Value: r.value()})
 	}
 	return operations
 }
 
-func (r *reader) field(name string) string {
+func (r *reader) name(what, name string) string {
 	if err := protocol.CheckID(name); err != nil {
-		r.fail(protocol.CodeInvalidRequest, "names a field that %v", err)
+		r.fail(protocol.CodeInvalidRequest, "names a %s that %v", what, err)
 	}
 	return name
 }

@@ -139,3 +139,19 @@ func (s *SpaceView) Scan(prefix, after engine.Key, row engine.Row) iter.Seq[[3]s
 		}
 	}
 }
+
+// Collections yields, in order, each collection that has a live or deleted record.
+func (s *SpaceView) Collections() iter.Seq[string] {
+	return func(yield func(string) bool) {
+		prefix := s.keys.append(nil, engine.RecordKey("", ""))
+		it := s.view.points
+		for next := prefix; it.SeekGE(next) && bytes.HasPrefix(it.Key(), prefix); {
+			collection := names(it.Key()[len(prefix):])[0]
+			if !yield(collection) {
+				return
+			}
+			next = prefixEnd(s.keys.append(nil, engine.RecordKey(collection, "")))
+		}
+		s.view.check(it.Error())
+	}
+}

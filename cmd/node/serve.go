@@ -1,0 +1,126 @@
+package main
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"log/slog"
+	"net"
+	"time"
+
+	"github.com/synodsync/synod/internal/auth"
+	"github.com/synodsync/synod/internal/cluster"
+	"github.com/synodsync/synod/internal/http"
+	"github.com/synodsync/synod/internal/secret"
+)
+
+// stopPatience lets every request under way reach its own deadline.
+const stopPatience = cluster.Patience + 2*time.Second
+
+type serveCommand struct {
+	Name       string `required:"" placeholder:"N" help:"This node's name, unique in its cluster."`
+	DataDir    string `required:"" placeholder:"D" help:"Folder for this node's data."`
+	SecretFile string `required:"" placeholder:"F" help:"File with the cluster secret."`
+
+	HTTP      string `name:"http" default:"127.0.0.1:7400" help:"Address of the API."`
+	Peer      string `default:"127.0.0.1:7500" help:"Address for other nodes' connections."`
+	Gossip    string `default:"127.0.0.1:7600" help:"Address for gossip, over TCP and UDP."`
+	Advertise string `placeholder:"HOST" help:"Host at which other nodes reach this one, if not the one it listens on."`
+	Zone      string `placeholder:"Z" help:"Failure zone. A shard's replicas are spread over zones."`
+
+	Join     []string `placeholder:"A" help:"Gossip addresses or DNS names of other nodes."`
+	Founders []string `placeholder:"N" help:"Names of the nodes that found the cluster. With neither this nor --join, the node founds one alone."`
+	Shards   int      `default:"6" help:"Number of shards, at founding."`
+	Replicas int      `default:"3" help:"Copies of each shard, at founding."`
+
+	CacheSize byteSize `default:"64MiB" help:"Memory for the cache of stored data."`
+	LogSize   byteSize `default:"256MiB" help:"Raft log kept for nodes that fall behind. One that misses more gets a snapshot."`
+
+	TLSCert string `name:"tls-cert" and:"tls" placeholder:"F" help:"Certificate file, to serve HTTPS."`
+	TLSKey  string `name:"tls-key" and:"tls" placeholder:"F" help:"Key file of the certificate."`
+
+	JWTSecretFile string `name:"jwt-secret-file" placeholder:"F" help:"File with the secret of your backend's HS256 tokens."`
+	JWKSURL       string `name:"jwks-url" placeholder:"URL" help:"Where your identity provider publishes its keys."`
+	JWTIssuer     string `name:"jwt-issuer" placeholder:"ISS" help:"Issuer that users' tokens must name."`
+	JWTAudience   string `name:"jwt-audience" placeholder:"AUD" help:"Audience that users' tokens must name."`
+
+	LogLevel slog.Level `default:"info" help:"debug, info, warn or error."`
+}
+
+func (c *serveCommand) Run(stop context.Context, streams *console) error {
+	log := slog.New(slog.NewTextHandler(streams.err, &slog.HandlerOptions{Level: c.LogLevel}))
+	// Secrets and keys stay fresh until the last request has been answered.
+	ctx, cancel := context.WithCancel(context.WithoutCancel(stop))
+	defer cancel()
+
+	secrets, err := watchSecrets(ctx, c.SecretFile, log)
+	if err != nil {
+		return err
+	}
+	api, err := c.apiConfig(ctx, secrets, log)
+	if err != nil {
+		return err
+	}
+	listener, err := net.Listen("tcp", c.HTTP)
+	if err != nil {
+		return fmt.Errorf("listen for HTTP: %w", err)
+	}
+	if api.Node, err = cluster.Start(c.nodeConfig(secrets, log)); err != nil {
+		return errors.Join(err, listener.Close())
+	}
+	server, ended := http.New(api), make(chan error, 1)
+	go func() { ended <- server.Serve(listener) }()
+	log.Info("listening", "name", c.Name, "http", listener.Addr().String(), "gossip", api.Node.GossipAddress())
+
+	select {
+	case err := <-api.Node.Failed():
+		return err
+	case err := <-ended:
+		return fmt.Errorf("serve HTTP: %w", err)
+	case <-stop.Done():
+	}
+	finishing, cancel := context.WithTimeout(ctx, stopPatience)
+	defer cancel()
+	return errors.Join(server.Shutdown(finishing), api.Node.Close())
+}
+
+func (c *serveCommand) Validate() error {
+	switch {
+	case c.Shards < 1:
+		return errors.New("--shards must be at least 1")
+	case c.Replicas < 1:
+		return errors.New("--replicas must be at least 1")
+	}
+	return nil
+}
+
+func watchSecrets(ctx context.Context, path string, log *slog.Logger) (*secret.Ring, error) {
+	ring, err := secret.Load(path)
+	if err == nil {
+		go ring.Watch(ctx, log)
+	}
+	return ring, err
+}
+
+func (c *serveCommand) apiConfig(ctx context.Context, secrets *secret.Ring, log *slog.Logger) (api http.Config, err error) {
+	api.Log = log
+	tokens := auth.Config{Cluster: secrets, JWKSURL: c.JWKSURL, Issuer: c.JWTIssuer, Audience: c.JWTAudience, Log: log}
+	if c.JWTSecretFile != "" {
+		if tokens.JWTSecret, err = watchSecrets(ctx, c.JWTSecretFile, log); err != nil {
+			return api, err
+		}
+	}
+	if api.Tokens, err = auth.NewVerifier(ctx, tokens); err == nil && c.TLSCert != "" {
+		api.TLS, err = http.LoadTLS(c.TLSCert, c.TLSKey, log)
+	}
+	return api, err
+}
+
+func (c *serveCommand) nodeConfig(secrets *secret.Ring, log *slog.Logger) cluster.Config {
+	return cluster.Config{
+		Name: c.Name, Zone: c.Zone, DataDir: c.DataDir, Secrets: secrets,
+		Peer: c.Peer, Gossip: c.Gossip, Advertise: c.Advertise,
+		Join: c.Join, Founders: c.Founders, Shards: c.Shards, Replicas: c.Replicas,
+		CacheBytes: int64(c.CacheSize), LogBytes: int64(c.LogSize), Log: log,
+	}
+}

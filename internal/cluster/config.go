@@ -1,0 +1,104 @@
+package cluster
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"log/slog"
+	"net"
+	"regexp"
+	"slices"
+	"time"
+
+	"github.com/cockroachdb/pebble/v2/vfs"
+
+	"github.com/synodsync/synod/internal/secret"
+)
+
+// Defaults, for the members of [Config] that are left zero.
+const (
+	DefaultShards     = 6
+	DefaultReplicas   = 3
+	DefaultCacheBytes = 64 << 20
+	DefaultLogBytes   = 256 << 20
+)
+
+const (
+	maxShards   = 1024
+	maxReplicas = 9
+)
+
+// Config describes a node.
+type Config struct {
+	Name, Zone string
+	DataDir    string
+	Secrets    *secret.Ring
+
+	// Peer and Gossip are the addresses to listen on. Advertise, if set, is the
+	// host at which other nodes reach both.
+	Peer, Gossip, Advertise string
+	// Join lists gossip addresses or DNS names of other nodes.
+	Join []string
+	// Founders names the nodes that found the cluster together. With neither
+	// Founders nor Join, the node founds one alone.
+	Founders []string
+	// Shards and Replicas count only at founding.
+	Shards, Replicas int
+
+	// CacheBytes bounds the cache of stored data, and LogBytes the Raft log kept
+	// for followers that lag. Both are for the whole node.
+	CacheBytes, LogBytes int64
+
+	Log *slog.Logger
+	// FS, Dial and Now are the node's disk, network and clock.
+	FS   vfs.FS
+	Dial func(ctx context.Context, network, address string) (net.Conn, error)
+	Now  func() time.Time
+}
+
+var namePattern = regexp.MustCompile(`^[A-Za-z0-9][A-Za-z0-9._-]{0,127}$`)
+
+// complete fills in the defaults, and checks the rest.
+func (c *Config) complete() error {
+	fill(&c.Shards, DefaultShards)
+	fill(&c.Replicas, DefaultReplicas)
+	fill(&c.CacheBytes, DefaultCacheBytes)
+	fill(&c.LogBytes, DefaultLogBytes)
+	fill(&c.Log, slog.New(slog.DiscardHandler))
+	fill(&c.FS, vfs.Default)
+	if c.Dial == nil {
+		c.Dial = new(net.Dialer).DialContext
+	}
+	if c.Now == nil {
+		c.Now = time.Now
+	}
+	if len(c.Founders) == 0 && len(c.Join) == 0 {
+		c.Founders = []string{c.Name}
+	}
+	// Sorted, the founders agree on who is first however each was given the list.
+	c.Founders = slices.Compact(slices.Sorted(slices.Values(c.Founders)))
+
+	for _, name := range append([]string{c.Name}, c.Founders...) {
+		if !namePattern.MatchString(name) {
+			return fmt.Errorf("node name %q must be 1 to 128 letters, digits, dots, dashes and underscores, and start with a letter or digit", name)
+		}
+	}
+	switch {
+	case c.Zone != "" && !namePattern.MatchString(c.Zone):
+		return fmt.Errorf("zone %q must be spelt like a node name", c.Zone)
+	case c.Shards < 1 || c.Shards > maxShards:
+		return fmt.Errorf("the number of shards must be from 1 to %d", maxShards)
+	case c.Replicas < 1 || c.Replicas > maxReplicas:
+		return fmt.Errorf("the number of replicas must be from 1 to %d", maxReplicas)
+	case c.DataDir == "":
+		return errors.New("the data folder has no name")
+	}
+	return nil
+}
+
+func fill[T comparable](value *T, fallback T) {
+	var zero T
+	if *value == zero {
+		*value = fallback
+	}
+}

@@ -1,0 +1,84 @@
+package cluster
+
+import (
+	"context"
+	"fmt"
+
+	"github.com/synodsync/synod/internal/fsm"
+	"github.com/synodsync/synod/internal/query"
+	"github.com/synodsync/synod/internal/render"
+	"github.com/synodsync/synod/internal/shard"
+)
+
+// serve carries out an errand on this node.
+func (n *Node) serve(ctx context.Context, e *errand) (render.Answer, error) {
+	if !n.isServing() {
+		return render.Answer{}, shard.ErrNotLeader
+	}
+	switch e.Task {
+	case taskAdmit:
+		return n.sponsor(ctx, e.Payload)
+	case taskAwaitApp:
+		_, err := n.awaitKnowledge(ctx, func(d *directory) bool { return d.App.Version >= e.Version })
+		return render.Answer{}, err
+	}
+	g := n.group(e.Group)
+	if g == nil {
+		return render.Answer{}, fmt.Errorf("there is no shard %d", e.Group)
+	}
+	l := g.local.Load()
+	if l == nil {
+		return render.Answer{}, shard.ErrNotLeader
+	}
+	switch e.Task {
+	case taskPropose:
+		return l.propose(ctx, e)
+	case taskQuery:
+		var q query.Query
+		if _, err := q.UnmarshalMsg(e.Payload); err != nil {
+			return render.Answer{}, err
+		}
+		return n.queryHere(ctx, l, &q)
+	case taskVerify:
+		return n.verifyHere(ctx, g.id, l)
+	case taskDescribe:
+		return render.Encode(n.describeHere(g.id, l)), nil
+	case taskAwait:
+		return n.awaitHere(ctx, l, e)
+	default:
+		return render.Answer{}, fmt.Errorf("unknown task %d", e.Task)
+	}
+}
+
+// propose commits a command. The reply is built here, off the FSM's goroutine.
+func (l *local) propose(ctx context.Context, e *errand) (render.Answer, error) {
+	result, err := l.replica.Propose(ctx, e.Space, e.Payload)
+	switch result := result.(type) {
+	case *fsm.Outcome:
+		return render.Reply(result.Request, &result.Reply), nil
+	case render.Answer:
+		return result, nil
+	case error:
+		return render.Answer{}, result
+	default:
+		return render.Answer{}, err
+	}
+}
+
+func (n *Node) queryHere(ctx context.Context, l *local, q *query.Query) (render.Answer, error) {
+	if !q.Stale {
+		if err := l.replica.Barrier(ctx); err != nil {
+			return render.Answer{}, err
+		}
+	}
+	if q.Limit > 0 {
+		// Pages are work for the processor: more at once would only take more memory.
+		select {
+		case n.pages <- struct{}{}:
+			defer func() { <-n.pages }()
+		case <-ctx.Done():
+			return render.Answer{}, shard.ErrOverloaded
+		}
+	}
+	return query.Run(l.state, l.spaces, q)
+}

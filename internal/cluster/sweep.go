@@ -1,0 +1,89 @@
+package cluster
+
+import (
+	"context"
+	"sync"
+	"time"
+
+	"github.com/synodsync/synod/internal/engine"
+	"github.com/synodsync/synod/internal/fsm"
+)
+
+// A busy space prunes itself as it is written. The sweep finds the idle ones.
+const (
+	sweepInterval = time.Second
+	// sweepSpaces and sweepProposals bound one round in one shard.
+	sweepSpaces    = 1000
+	sweepProposals = 128
+)
+
+// sweep prunes what is past retention in the shards that this node leads.
+func (n *Node) sweep() {
+	after := make([]string, len(n.shards))
+	for interval := sweepInterval; pause(n.ctx, interval, nil); {
+		interval = sweepInterval
+		for _, g := range n.shards {
+			l := n.leading(g)
+			if l == nil {
+				continue
+			}
+			due, last, err := n.findDue(l, after[g.id])
+			if err != nil {
+				n.fail(err)
+				return
+			}
+			// A space with more to prune is found again at once.
+			if n.prune(l, due) {
+				interval = retryDelay
+			} else {
+				after[g.id] = last
+			}
+		}
+	}
+}
+
+// findDue looks at the spaces after the given one. last is where to go on, or
+// "" at the end.
+func (n *Node) findDue(l *local, after string) (due map[string]engine.Space, last string, err error) {
+	view, err := l.state.View()
+	if err != nil {
+		return nil, "", err
+	}
+	retention, now, seen := l.spaces.Running().Rules.Retention(), n.config.Now().UnixMilli(), 0
+	due = map[string]engine.Space{}
+	for name, space := range view.Spaces("", after) {
+		if space.Due(name, retention, now) {
+			due[name] = space
+		}
+		if seen++; seen == sweepSpaces || len(due) == sweepProposals {
+			last = name
+			break
+		}
+	}
+	return due, last, view.Close()
+}
+
+// prune takes one step in each space, and reports whether any of them moved.
+// None may, if this node's clock is ahead of the shard's.
+func (n *Node) prune(l *local, due map[string]engine.Space) (moved bool) {
+	ctx, cancel := context.WithTimeout(n.ctx, Patience)
+	defer cancel()
+	var proposals sync.WaitGroup
+	var once sync.Once
+	for name, before := range due {
+		proposals.Go(func() {
+			command := fsm.Command{App: l.spaces.Running().App.Version, Request: &engine.Request{Space: name}}
+			payload, err := command.MarshalMsg(nil)
+			if err != nil {
+				return
+			}
+			// A step that fails is due again in the next round.
+			result, _ := l.replica.Propose(ctx, name, payload)
+			if outcome, ok := result.(*fsm.Outcome); ok && outcome.Reply.Space != before {
+				once.Do(func() { moved = true })
+			}
+		})
+	}
+	proposals.Wait()
+	return moved
+}

@@ -1,0 +1,113 @@
+package cluster
+
+import (
+	"context"
+	"errors"
+	"math/rand/v2"
+	"time"
+
+	"github.com/synodsync/synod/internal/render"
+	"github.com/synodsync/synod/internal/shard"
+	"github.com/synodsync/synod/protocol"
+)
+
+// Patience is how long a request may spend looking for a leader and waiting for
+// it. It leaves time to answer within ten seconds.
+const Patience = 8 * time.Second
+
+const retryDelay = 20 * time.Millisecond
+
+// trip is one request on its way to a group's leader.
+type trip struct {
+	node  *Node
+	group *group
+	// repeatable says that the FSM would recognise a second copy, or that the
+	// request changes nothing.
+	repeatable bool
+	// uncertain says that an attempt may have reached the log.
+	uncertain bool
+	// until, if set, ends the attempts sooner than their own context would.
+	until context.Context
+}
+
+// toLeader has the leader carry out an errand, trying until the context ends.
+func (t *trip) toLeader(ctx context.Context, e *errand) (render.Answer, error) {
+	for {
+		leader, changed := t.node.findLeader(t.group)
+		answer, err := t.attempt(ctx, leader, e, changed)
+		switch {
+		case errors.Is(err, shard.ErrUnknown):
+			if t.uncertain = t.uncertain || e.Task == taskPropose; !t.repeatable {
+				return answer, err
+			}
+		case errors.Is(err, shard.ErrOverloaded) && t.uncertain:
+			// Only a result can settle the earlier attempt.
+		case !errors.Is(err, shard.ErrNotLeader) && !errors.Is(err, shard.ErrBehind):
+			return answer, err
+		}
+		if !pause(ctx, retryDelay, changed) || t.until != nil && t.until.Err() != nil {
+			return answer, shard.ErrTimedOut
+		}
+	}
+}
+
+func (t *trip) attempt(ctx context.Context, leader string, e *errand, changed <-chan struct{}) (render.Answer, error) {
+	switch leader {
+	case "":
+		return render.Answer{}, shard.ErrNotLeader
+	case t.node.id():
+		return t.node.serve(ctx, e)
+	}
+	// A deposed leader may never answer. Only a repeatable request can leave it.
+	if !t.repeatable {
+		changed = nil
+	}
+	answer, successor, err := t.node.forward(ctx, leader, e, changed)
+	if errors.Is(err, shard.ErrNotLeader) || errors.Is(err, shard.ErrUnknown) {
+		t.group.hint.Store(&successor)
+	}
+	return answer, err
+}
+
+// findLeader returns the node to try, or "", and a channel, which may be nil,
+// that is closed when there is a better idea.
+func (n *Node) findLeader(g *group) (node string, changed <-chan struct{}) {
+	if l := g.local.Load(); l != nil {
+		changed = l.replica.Changed()
+		return l.replica.Leader().Node, changed
+	}
+	if hint := g.hint.Load(); hint != nil && *hint != "" {
+		return *hint, nil
+	}
+	voters, _ := n.known.Load().replicas(g.id)
+	guess := voters[rand.IntN(len(voters))].Node //nolint:gosec // Any voter will do.
+	g.hint.Store(&guess)
+	return guess, nil
+}
+
+// finish turns the end of a trip into its answer.
+func (t *trip) finish(answer render.Answer, err error) render.Answer {
+	if err != nil {
+		return t.node.answerFor(err, t.uncertain)
+	}
+	return answer
+}
+
+// answerFor is the one place where the errors of a request become its answer.
+func (n *Node) answerFor(err error, uncertain bool) render.Answer {
+	problem, known := errors.AsType[*protocol.Problem](err)
+	switch {
+	case uncertain:
+		problem = protocol.Errorf(protocol.CodeOutcomeUnknown,
+			"the request reached the shard's leader, but no majority confirmed it in time; it may or may not be applied")
+	case known:
+	case errors.Is(err, shard.ErrOverloaded):
+		problem = protocol.Errorf(protocol.CodeOverloaded, "too many requests are waiting for this space or its shard; nothing was applied")
+	case errors.Is(err, shard.ErrTimedOut), errors.Is(err, context.DeadlineExceeded), errors.Is(err, context.Canceled):
+		problem = protocol.Errorf(protocol.CodeUnavailable, "this node reached no leader with a majority in time; nothing was applied")
+	default:
+		n.config.Log.Error("a request failed", "error", err)
+		problem = protocol.Errorf(protocol.CodeInternal, "the request failed and was undone; the node's log says why")
+	}
+	return render.Problem(problem)
+}

@@ -1,0 +1,61 @@
+package http
+
+import (
+	"context"
+	"strconv"
+
+	"github.com/synodsync/synod/internal/engine"
+	"github.com/synodsync/synod/internal/intake"
+	"github.com/synodsync/synod/internal/render"
+	"github.com/synodsync/synod/protocol"
+)
+
+func prune(x *exchange) *protocol.Problem {
+	through := parse(x, intake.Prune)
+	return x.answer(func(ctx context.Context) render.Answer { return x.node.Prune(ctx, x.grant, through) })
+}
+
+func erase(x *exchange) *protocol.Problem {
+	return x.write(&engine.Request{Erase: true})
+}
+
+func listSpaces(x *exchange) *protocol.Problem {
+	prefix, after, limit := x.param("prefix"), x.param("after"), x.limit()
+	return x.answer(func(ctx context.Context) render.Answer { return x.node.Spaces(ctx, prefix, after, limit) })
+}
+
+func getApp(x *exchange) *protocol.Problem { return x.answer(x.node.Deployed) }
+
+func putApp(x *exchange) *protocol.Problem {
+	files := parse(x, intake.App)
+	return x.answer(func(ctx context.Context) render.Answer { return x.node.Deploy(ctx, files) })
+}
+
+func getCluster(x *exchange) *protocol.Problem { return x.answer(x.node.Status) }
+
+func locateSpace(x *exchange) *protocol.Problem {
+	space := x.pathID("space")
+	return x.answer(func(ctx context.Context) render.Answer { return x.node.Locate(ctx, space) })
+}
+
+func verifyShard(x *exchange) *protocol.Problem {
+	id, err := strconv.Atoi(x.pathID("shard"))
+	if err != nil {
+		return protocol.Errorf(protocol.CodeInvalidRequest, "the shard in the path must be a number")
+	}
+	return x.send(x.node.Verify(x.r.Context(), id))
+}
+
+func health(x *exchange) *protocol.Problem {
+	return x.send(render.OK(render.JSON(`{"status":"ok"}`)))
+}
+
+func readiness(x *exchange) *protocol.Problem {
+	switch {
+	case x.isStopping():
+		return protocol.Errorf(protocol.CodeUnavailable, "this node is stopping")
+	case !x.node.Ready():
+		return protocol.Errorf(protocol.CodeUnavailable, "this node has not joined its cluster and caught up yet")
+	}
+	return health(x)
+}
