@@ -52,6 +52,7 @@ func routes() []route {
 		{"/v1/cluster", methods{http.MethodGet: forPart(auth.PartStatus, getCluster)}},
 		{"/v1/cluster/spaces/{space}", methods{http.MethodGet: forPart(auth.PartStatus, locateSpace)}},
 		{"/v1/cluster/shards/{shard}/verify", methods{http.MethodPost: forPart(auth.PartStatus, verifyShard)}},
+		{"/v1/debug/pprof/{profile}", methods{http.MethodGet: forAdmins(profile)}},
 		{"/healthz", methods{http.MethodGet: health, http.MethodHead: health}},
 		{"/readyz", methods{http.MethodGet: readiness, http.MethodHead: readiness}},
 	}
