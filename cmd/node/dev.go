@@ -5,6 +5,8 @@ import (
 	"fmt"
 	"math"
 	"os"
+
+	"github.com/synodsync/synod/internal/app"
 )
 
 const maxDevNodes = 32
@@ -13,6 +15,7 @@ type devCommand struct {
 	Dir   string `default:".synod" help:"The folder for the secret, the token and the nodes' data. It is kept across runs."`
 	Port  int    `default:"7400" help:"The first node's HTTP port. The others count up from it."`
 	Nodes int    `default:"3" help:"How many nodes to run."`
+	App   string `placeholder:"DIR" help:"An app's folder. It is deployed at the start, and again whenever a file is saved."`
 }
 
 func (c *devCommand) Validate() error {
@@ -36,6 +39,13 @@ func (c *devCommand) Run(ctx context.Context, streams *console) error {
 // runWith checks all that it can before it writes to the folder, so that a
 // refused run leaves it as it was.
 func (c *devCommand) runWith(ctx context.Context, streams *console, executable string) error {
+	var compiled *app.App
+	if c.App != "" {
+		var err error
+		if compiled, err = loadApp(c.App); err != nil {
+			return err
+		}
+	}
 	folder, err := lockDevFolder(c.Dir)
 	if err != nil {
 		return err
@@ -51,5 +61,5 @@ func (c *devCommand) runWith(ctx context.Context, streams *console, executable s
 	if err := folder.prepare(c.Nodes); err != nil {
 		return err
 	}
-	return newDevCluster(executable, folder, nodes, streams).run(ctx)
+	return newDevCluster(executable, folder, nodes, streams).run(ctx, c.App, compiled)
 }

@@ -8,6 +8,8 @@ import (
 	"strings"
 	"sync"
 	"time"
+
+	"github.com/synodsync/synod/internal/app"
 )
 
 const (
@@ -57,14 +59,18 @@ func newDevCluster(executable string, folder *devFolder, nodes []*devNode, strea
 	}
 }
 
-// run returns once ctx ends or the start fails, and every node has stopped.
-func (c *devCluster) run(ctx context.Context) error {
+// run returns once ctx ends or the start fails, and every node has stopped. It
+// deploys compiled, unless that is nil, and follows the changes in appDir.
+func (c *devCluster) run(ctx context.Context, appDir string, compiled *app.App) error {
 	ctx, stopNodes := context.WithCancel(ctx)
 	defer c.watchers.Wait()
 	defer stopNodes()
 
 	enter := watchEnter(ctx, c.streams.in)
 	err := c.startAll(ctx, enter)
+	if err == nil && compiled != nil {
+		err = c.followApp(ctx, appDir, compiled)
+	}
 	if ctx.Err() != nil {
 		return nil // Being stopped during the start is no failure.
 	}

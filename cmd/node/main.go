@@ -29,6 +29,8 @@ type commandLine struct {
 	Serve  serveCommand  `cmd:"" help:"Run one node of a cluster."`
 	Secret secretCommand `cmd:"" help:"Print a new secret."`
 	Token  tokenCommand  `cmd:"" help:"Print a token signed from the cluster secret."`
+	Deploy deployCommand `cmd:"" help:"Check an app, and have every shard run it."`
+	Try    tryCommand    `cmd:"" help:"Run an app's commands on an empty space, with no cluster."`
 	Status statusCommand `cmd:"" help:"Show a cluster's nodes and shards."`
 	Verify verifyCommand `cmd:"" help:"Check that all replicas of each shard hold the same state."`
 

@@ -1,6 +1,7 @@
 package main
 
 import (
+	"bytes"
 	"context"
 	"crypto/tls"
 	"crypto/x509"
@@ -115,9 +116,41 @@ func (r *remote) cluster(ctx context.Context) (protocol.Cluster, jsontext.Value,
 
 // call decodes the reply into result. A refusal is a *protocol.Problem.
 func (r *remote) call(ctx context.Context, method, path string, timeout time.Duration, result any) (jsontext.Value, error) {
+	return r.send(ctx, method, path, nil, timeout, result)
+}
+
+// send is like call, with content, unless it is nil, as a JSON body.
+func (r *remote) send(ctx context.Context, method, path string, content any, timeout time.Duration, result any) (_ jsontext.Value, err error) {
+	var encoded []byte
+	if content != nil {
+		if encoded, err = json.Marshal(content); err != nil {
+			return nil, err
+		}
+	}
 	ctx, cancel := context.WithTimeout(ctx, timeout)
 	defer cancel()
-	request, err := http.NewRequestWithContext(ctx, method, r.base.JoinPath(path).String(), nil)
+	reply, err := r.do(ctx, method, path, bytes.NewReader(encoded), timeout)
+	if err != nil {
+		return nil, err
+	}
+	defer reply.Body.Close()
+	body, err := io.ReadAll(io.LimitReader(reply.Body, maxReplyBytes))
+	if err != nil {
+		return nil, r.explain(ctx, err, timeout)
+	}
+	if json.Unmarshal(body, result) != nil {
+		return nil, r.notSynod(reply.StatusCode)
+	}
+	return body, nil
+}
+
+// do returns a successful reply, whose body the caller must close. path may have
+// a query, and timeout is only for the message should ctx expire.
+func (r *remote) do(ctx context.Context, method, path string, body io.Reader, timeout time.Duration) (*http.Response, error) {
+	path, query, _ := strings.Cut(path, "?")
+	address := r.base.JoinPath(path)
+	address.RawQuery = query
+	request, err := http.NewRequestWithContext(ctx, method, address.String(), body)
 	if err != nil {
 		return nil, err
 	}
@@ -126,18 +159,15 @@ func (r *remote) call(ctx context.Context, method, path string, timeout time.Dur
 	if err != nil {
 		return nil, r.explain(ctx, err, timeout)
 	}
+	if reply.StatusCode == http.StatusOK {
+		return reply, nil
+	}
 	defer reply.Body.Close()
-	body, err := io.ReadAll(io.LimitReader(reply.Body, maxReplyBytes))
+	problem, err := io.ReadAll(io.LimitReader(reply.Body, maxReplyBytes))
 	if err != nil {
 		return nil, r.explain(ctx, err, timeout)
 	}
-	if reply.StatusCode != http.StatusOK {
-		return nil, r.refusal(reply.StatusCode, body)
-	}
-	if json.Unmarshal(body, result) != nil {
-		return nil, r.notSynod(reply.StatusCode)
-	}
-	return body, nil
+	return nil, r.refusal(reply.StatusCode, problem)
 }
 
 func (r *remote) refusal(status int, body []byte) error {

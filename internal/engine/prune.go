@@ -60,9 +60,8 @@ func (r *run) pruneThrough(last int64) {
 // pruneCommit deletes the oldest commit, and what was kept only for its sake.
 func (r *run) pruneCommit() {
 	r.space.Pruned++
-	key := CommitKey(r.space.Pruned)
-	commit := get[Commit](r.state, key)
-	r.state.Delete(key)
+	commit := GetCommit(r.state, r.space.Pruned)
+	r.state.Delete(CommitKey(r.space.Pruned))
 	size := commit.Bytes()
 	r.space.HistoryBytes -= size
 	r.work.Spend(size)
@@ -82,7 +81,7 @@ func (r *run) pruneCommit() {
 
 	r.space.OldestCommitTime = 0
 	if r.space.Pruned < r.space.Commit {
-		r.space.OldestCommitTime = get[Commit](r.state, CommitKey(r.space.Pruned+1)).Time
+		r.space.OldestCommitTime = GetCommit(r.state, r.space.Pruned+1).Time
 	}
 }
 

@@ -123,7 +123,12 @@ func GetReceipt(r Reader, id string) *Commit {
 	if receipt == nil {
 		return nil
 	}
-	return get[Commit](r, CommitKey(receipt.Commit))
+	return GetCommit(r, receipt.Commit)
+}
+
+// GetCommit returns a commit, or nil if it is pruned or yet to come.
+func GetCommit(r Reader, number int64) *Commit {
+	return get[Commit](r, CommitKey(number))
 }
 
 // GetCandidate returns the candidate that a member of a group names.

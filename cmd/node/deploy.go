@@ -1,0 +1,68 @@
+package main
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"net/http"
+	"time"
+
+	"github.com/synodsync/synod/internal/app"
+	"github.com/synodsync/synod/protocol"
+)
+
+// deployPatience is how long a deploy waits for shards that have no leader.
+const deployPatience = time.Minute
+
+type deployCommand struct {
+	Dir    string      `arg:"" help:"The app's folder, with app.yaml in it."`
+	Check  bool        `help:"Only check the app. This needs no cluster."`
+	Remote remoteFlags `embed:""`
+}
+
+func (c *deployCommand) Run(ctx context.Context, streams *console) error {
+	compiled, err := loadApp(c.Dir)
+	if err != nil {
+		return err
+	}
+	if c.Check {
+		fmt.Fprintf(streams.out, "The app in %s is valid.\n", c.Dir)
+		return nil
+	}
+	node, err := c.Remote.open()
+	if err != nil {
+		return err
+	}
+	defer node.close()
+	return deploy(ctx, node, compiled, streams.out)
+}
+
+// loadApp's error starts with the file and line, as a compiler's does.
+func loadApp(dir string) (compiled *app.App, err error) {
+	files, err := app.Read(dir)
+	if err == nil {
+		compiled, err = app.Compile(files)
+	}
+	if problem, ok := errors.AsType[*protocol.Problem](err); ok {
+		err = errors.New(printable(problem.Detail))
+	}
+	return compiled, err
+}
+
+// deploy returns once every shard runs the app. Sending it again changes nothing.
+func deploy(ctx context.Context, node *remote, compiled *app.App, out io.Writer) error {
+	for deadline := time.Now().Add(deployPatience); ; {
+		var deployed protocol.App
+		_, err := node.send(ctx, http.MethodPut, "/v1/app", protocol.App{Files: compiled.Files()}, replyTimeout, &deployed)
+		if err == nil {
+			fmt.Fprintf(out, "Every shard runs version %d of the app.\n", deployed.Version)
+			return nil
+		}
+		problem, ok := errors.AsType[*protocol.Problem](err)
+		if !ok || problem.Code != protocol.CodeOutcomeUnknown || time.Now().After(deadline) {
+			return err
+		}
+		fmt.Fprintf(out, "Still deploying: %s.\n", problem.Detail)
+	}
+}
