@@ -20,6 +20,7 @@ import (
 var (
 	ErrTooDeep       = fmt.Errorf("is nested more than %d deep", protocol.MaxValueDepth)
 	ErrNumberTooLong = fmt.Errorf("has a number of more than %d characters", protocol.MaxNumberChars)
+	ErrTooLong       = fmt.Errorf("has more than %d bytes once its numbers are written out", protocol.MaxBodyBytes)
 )
 
 // Value returns the canonical form of one valid JSON value with no white space
@@ -54,7 +55,10 @@ func rewriteNumbers(value []byte) ([]byte, error) {
 			}
 			end := int(decoder.InputOffset())
 			rewritten = append(append(rewritten, value[copied:end-len(written)]...), exact...)
-			copied = end
+			// 1e40 takes ten times as many bytes in full.
+			if copied = end; len(rewritten) > max(copied, protocol.MaxBodyBytes) {
+				return nil, ErrTooLong
+			}
 			continue
 		}
 		switch _, err := decoder.ReadToken(); {

@@ -20,7 +20,7 @@ func number(written []byte) ([]byte, error) {
 	if len(written) > protocol.MaxNumberChars {
 		return nil, ErrNumberTooLong
 	}
-	if len(written) <= maxTrailingZeros && !bytes.ContainsAny(written, ".eE") && string(written) != "-0" {
+	if plainAlready(written) {
 		return written, nil
 	}
 	d := parseDecimal(string(written))
@@ -34,6 +34,18 @@ func number(written []byte) ([]byte, error) {
 		}
 	}
 	return nil, ErrNumberTooLong
+}
+
+// plainAlready spares the usual integers and fractions from being taken apart.
+func plainAlready(written []byte) bool {
+	if bytes.ContainsAny(written, "eE") {
+		return false
+	}
+	_, fraction, found := bytes.Cut(written, []byte("."))
+	if !found {
+		return len(written) <= maxTrailingZeros && string(written) != "-0"
+	}
+	return fraction[len(fraction)-1] != '0' && len(fraction)-len(bytes.TrimLeft(fraction, "0")) <= maxLeadingZeros
 }
 
 // decimal is digits × 10^exponent, with no zero at either end of digits.

@@ -131,6 +131,7 @@ func (r *reader) resolution() *protocol.Resolution {
 		case "candidates":
 			for range r.items() {
 				resolution.Candidates = append(resolution.Candidates, r.text())
+				r.count(len(resolution.Candidates), "candidates")
 			}
 		default:
 			r.unknown()

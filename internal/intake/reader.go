@@ -26,7 +26,14 @@ type reader struct {
 	decoder jsontext.Decoder
 	buffer  bytes.Buffer
 	problem *protocol.Problem
+	// valueBytes is the size of the values so far, which may outgrow their body.
+	valueBytes int
 }
+
+// maxNames bounds the fields of a plain write and the candidates of a resolution,
+// each of which takes far more memory than it takes of the body. It is well above
+// what a record or a group may hold, so that their own limits answer first.
+const maxNames = 1 << 16
 
 var readers = sync.Pool{New: func() any { return new(reader) }}
 
@@ -36,6 +43,7 @@ func read(body []byte, walk func(*reader)) *protocol.Problem {
 	defer readers.Put(r)
 	r.buffer, r.problem = *bytes.NewBuffer(bytes.TrimPrefix(body, []byte("\ufeff"))), nil
 	r.decoder.Reset(&r.buffer)
+	r.valueBytes = 0
 
 	if r.decoder.PeekKind() == 'n' {
 		r.fail(protocol.CodeInvalidRequest, "must be an object, not null")
@@ -151,6 +159,13 @@ func unquote(valid []byte) []byte {
 	return text
 }
 
+// count fails if the name read last is one too many.
+func (r *reader) count(names int, what string) {
+	if names > maxNames {
+		r.fail(protocol.CodeTooLarge, "is past the limit of %d %s", maxNames, what)
+	}
+}
+
 func (r *reader) unknown() {
 	r.fail(protocol.CodeInvalidRequest, "is not a known member")
 }
@@ -197,8 +212,10 @@ func (r *reader) value() []byte {
 		return nil
 	}
 	value, err := canonical.Value(written)
-	switch {
-	case errors.Is(err, canonical.ErrNumberTooLong):
+	switch r.valueBytes += len(value); {
+	case r.valueBytes > protocol.MaxBodyBytes:
+		r.problem = protocol.Errorf(protocol.CodeTooLarge, "the body %v", canonical.ErrTooLong)
+	case errors.Is(err, canonical.ErrNumberTooLong), errors.Is(err, canonical.ErrTooLong):
 		r.fail(protocol.CodeTooLarge, "%v", err)
 	case err != nil:
 		r.fail(protocol.CodeInvalidRequest, "%v", err)

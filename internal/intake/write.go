@@ -25,6 +25,7 @@ func Patch(body []byte) (operations []engine.Operation, problem *protocol.Proble
 			case "unset":
 				for range r.items() {
 					operations = append(operations, engine.Operation{Field: r.name("field", r.text())})
+					r.count(len(operations), "fields")
 				}
 			default:
 				r.fail(protocol.CodeInvalidRequest, `is not a known member; a patch has "set" and "unset"`)
@@ -59,6 +60,7 @@ func Prune(body []byte) (through int64, problem *protocol.Problem) {
 func (r *reader) sets(operations []engine.Operation) []engine.Operation {
 	for name := range r.members() {
 		operations = append(operations, engine.Operation{Field: r.name("field", string(name)), Value: r.value()})
+		r.count(len(operations), "fields")
 	}
 	return operations
 }
