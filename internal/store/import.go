@@ -30,6 +30,7 @@ func ReadExport(r io.Reader, each func(key, value []byte) error) error {
 		return fmt.Errorf("the exported state has format %d, and this Synod reads format %d", format, Format)
 	}
 	var key, value bytes.Buffer
+	var previous []byte
 	for {
 		if err := in.chunk(&key); err != nil {
 			return err
@@ -37,6 +38,10 @@ func ReadExport(r io.Reader, each func(key, value []byte) error) error {
 		if key.Len() == 0 {
 			return in.checkSum()
 		}
+		if bytes.Compare(key.Bytes(), previous) <= 0 {
+			return fmt.Errorf("%w: its keys are out of order", ErrDamaged)
+		}
+		previous = append(previous[:0], key.Bytes()...)
 		if err := in.chunk(&value); err != nil {
 			return err
 		}

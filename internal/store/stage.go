@@ -36,7 +36,7 @@ func (db *DB) Stage(span Span, export io.Reader) (*Staged, error) {
 		}
 		if bytes.Equal(key, positionKey) {
 			if err := decode(key, value, &s.Position); err != nil {
-				return err
+				return fmt.Errorf("%w: %w", ErrDamaged, err)
 			}
 		}
 		return s.add(key, value)
