@@ -11,6 +11,7 @@ import (
 	"time"
 
 	"github.com/cockroachdb/pebble/v2/vfs"
+	"github.com/hashicorp/memberlist"
 
 	"github.com/synodsync/synod/internal/secret"
 )
@@ -50,10 +51,14 @@ type Config struct {
 	CacheBytes, LogBytes int64
 
 	Log *slog.Logger
-	// FS, Dial and Now are the node's disk, network and clock.
-	FS   vfs.FS
-	Dial func(ctx context.Context, network, address string) (net.Conn, error)
-	Now  func() time.Time
+	// FS and Now are the node's disk and clock.
+	FS  vfs.FS
+	Now func() time.Time
+	// Dial and Listen make its peer connections.
+	Dial   func(ctx context.Context, network, address string) (net.Conn, error)
+	Listen func(network, address string) (net.Listener, error)
+	// GossipTransport, if set, stands in for the sockets at Gossip.
+	GossipTransport memberlist.Transport
 }
 
 var namePattern = regexp.MustCompile(`^[A-Za-z0-9][A-Za-z0-9._-]{0,127}$`)
@@ -68,6 +73,9 @@ func (c *Config) complete() error {
 	fill(&c.FS, vfs.Default)
 	if c.Dial == nil {
 		c.Dial = new(net.Dialer).DialContext
+	}
+	if c.Listen == nil {
+		c.Listen = net.Listen
 	}
 	if c.Now == nil {
 		c.Now = time.Now

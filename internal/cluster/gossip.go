@@ -85,7 +85,7 @@ func (g *gossip) start(config *Config, self *identity, peer *net.TCPAddr) (err e
 	if g.keyring, err = memberlist.NewKeyring(keys, keys[0]); err != nil {
 		return err
 	}
-	c.Keyring, c.Delegate, c.Events, c.Alive = g.keyring, g, g, g
+	c.Transport, c.Keyring, c.Delegate, c.Events, c.Alive = config.GossipTransport, g.keyring, g, g, g
 	c.TCPTimeout, c.Logger = 3*time.Second, slog.NewLogLogger(g.log.Handler(), slog.LevelDebug)
 	if g.list, err = memberlist.Create(c); err != nil {
 		return fmt.Errorf("listen for gossip on %s: %w", config.Gossip, err)

@@ -85,7 +85,7 @@ func (n *Node) open() (err error) {
 	}
 	n.closers = append(n.closers, n.storage, closerFunc(n.closeReplicas))
 
-	listener, err := net.Listen("tcp", n.config.Peer)
+	listener, err := n.config.Listen("tcp", n.config.Peer)
 	if err != nil {
 		return fmt.Errorf("listen for peers: %w", err)
 	}

@@ -1,0 +1,26 @@
+package testcluster
+
+import "sync"
+
+const keptLogBytes = 4 << 20
+
+// Log keeps the latest few megabytes of a node's output.
+type Log struct {
+	mu   sync.Mutex
+	text []byte
+}
+
+func (l *Log) Write(p []byte) (int, error) {
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	if l.text = append(l.text, p...); len(l.text) > 2*keptLogBytes {
+		l.text = append(l.text[:0], l.text[len(l.text)-keptLogBytes:]...)
+	}
+	return len(p), nil
+}
+
+func (l *Log) String() string {
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	return string(l.text)
+}

@@ -1,0 +1,7 @@
+//go:build unix && !linux
+
+package process
+
+import "syscall"
+
+func childAttributes() *syscall.SysProcAttr { return nil }

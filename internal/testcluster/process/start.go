@@ -1,0 +1,72 @@
+//go:build unix
+
+package process
+
+import (
+	"context"
+	"os"
+	"path/filepath"
+	"sync"
+
+	"github.com/synodsync/synod/internal/testcluster"
+)
+
+// built is the binary that the tests of one package share.
+var built struct {
+	once sync.Once
+	dir  string
+	err  error
+}
+
+// Binary returns the path of synod, which it builds at the first call. A package
+// that uses it calls RemoveBinary at the end of its TestMain.
+func Binary(t testcluster.T) string {
+	t.Helper()
+	built.once.Do(func() {
+		if built.dir, built.err = os.MkdirTemp("", "synod-binary-"); built.err == nil {
+			built.err = Build(context.Background(), filepath.Join(built.dir, "synod"))
+		}
+	})
+	if built.err != nil {
+		t.Fatal(built.err)
+	}
+	return filepath.Join(built.dir, "synod")
+}
+
+// RemoveBinary deletes what Binary built, if anything.
+func RemoveBinary() { _ = os.RemoveAll(built.dir) }
+
+// Start returns a cluster that is ready for requests. It is closed when the test
+// ends, and its logs are printed if the test has failed.
+func Start(t testcluster.T, options Options) *Cluster {
+	t.Helper()
+	c := Prepare(t, options)
+	if err := c.StartAll(); err != nil {
+		t.Fatal(err)
+	}
+	if err := c.AwaitReady(t.Context()); err != nil {
+		t.Fatal(err)
+	}
+	return c
+}
+
+// Prepare is like Start, but leaves the nodes stopped.
+func Prepare(t testcluster.T, options Options) *Cluster {
+	t.Helper()
+	if options.Binary == "" {
+		options.Binary = Binary(t)
+	}
+	c, err := New(options)
+	if err != nil {
+		t.Fatal(err)
+	}
+	t.Cleanup(func() {
+		if t.Failed() {
+			t.Log(c.Logs())
+		}
+		if err := c.Close(); err != nil {
+			t.Error(err)
+		}
+	})
+	return c
+}
