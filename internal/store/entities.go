@@ -32,7 +32,9 @@ func (s *spaceBatch) Entities(collection, after string) iter.Seq[string] {
 		for more := stored.First(); more || len(pending) > 0; {
 			var key string
 			if more && (len(pending) == 0 || string(stored.Key()) <= pending[0]) {
-				key, more = string(stored.Key()), stored.Next()
+				// In one assignment, Go may copy the key only after Next has replaced it.
+				key = string(stored.Key())
+				more = stored.Next()
 			} else {
 				key = pending[0]
 			}
