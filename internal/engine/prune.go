@@ -96,5 +96,26 @@ func (r *run) pruneChange(change *Change) {
 		// Forgotten makes a write from before the deletion conflict, should the id be revived.
 		tombstone := &Record{Version: version, Deleted: true, Purged: true, Forgotten: version}
 		r.state.Put(RecordKey(change.Collection, change.Entity), tombstone)
+		r.dropGuardedGroups(change)
+	}
+}
+
+// dropGuardedGroups deletes the open conflicts of a purged record that not all
+// could read. Nothing is left to say who could, so whoever revived the id would
+// be shown their values.
+func (r *run) dropGuardedGroups(change *Change) {
+	if rules := r.env.Rules.Collection(change.Collection); rules != nil && !rules.Guarded() {
+		return
+	}
+	for _, field := range change.Record.Fields {
+		key := GroupKey(change.Collection, change.Entity, field.Name)
+		r.work.Spend(lookupBytes)
+		if group := get[Group](r.state, key); group != nil {
+			for _, member := range group.Members {
+				r.state.Delete(candidateKey(group.ID, member.Commit))
+			}
+			r.work.Spend(rowBytes * int64(len(group.Members)))
+			r.state.Delete(key)
+		}
 	}
 }
