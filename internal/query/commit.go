@@ -95,7 +95,7 @@ func (s *sight) appendOutcome(body render.JSON, commit *engine.Commit) render.JS
 	}
 	if audit.Command != "" && (own || s.Caller.Admin || slices.Contains(s.Caller.Roles, protocol.RoleServer)) {
 		body = begin(body, protocol.ChangeCommand).Text("name", audit.Command).
-			Member("intent").Value(audit.Intent).Member("result").Value(audit.Output).Raw("}")
+			Member("intent").Value(audit.Intent).Optional("result", audit.Output).Raw("}")
 	}
 	for _, revised := range audit.Revised {
 		body = begin(body, protocol.ChangeProjection).Text("capability", revised.Capability).Member("state_revision").Int(revised.Revision).Raw("}")

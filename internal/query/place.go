@@ -1,10 +1,13 @@
 package query
 
 import (
+	"bytes"
 	"crypto/aes"
 	"crypto/cipher"
 	"encoding/base64"
 	"strings"
+
+	"github.com/synodsync/synod/protocol"
 )
 
 // place is the collection, entity and field at which a page ended. A bounded
@@ -12,7 +15,13 @@ import (
 // sealed, or paging would list the ids of hidden records.
 type place = [3]string
 
-const sealedPrefix = "~"
+const (
+	sealedPrefix = "~"
+	// sealedBytes fits the longest place, so the length of a seal says nothing.
+	sealedBytes = len(place{}) * (protocol.MaxIDBytes + 1)
+	// padding is never part of a name, since names are UTF-8.
+	padding = "\xff"
+)
 
 func joinPlace(at place) []byte { return []byte(strings.Join(at[:], "\x00")) }
 
@@ -57,7 +66,9 @@ func (r *reader) sealer() cipher.AEAD {
 }
 
 func (r *reader) seal(at place) string {
-	return sealedPrefix + base64.RawURLEncoding.EncodeToString(r.sealer().Seal(nil, nil, joinPlace(at), []byte(r.Space)))
+	padded := bytes.Repeat([]byte(padding), sealedBytes)
+	copy(padded, joinPlace(at))
+	return sealedPrefix + base64.RawURLEncoding.EncodeToString(r.sealer().Seal(nil, nil, padded, []byte(r.Space)))
 }
 
 func (r *reader) unseal(text string) (at place, ok bool) {
@@ -66,9 +77,10 @@ func (r *reader) unseal(text string) (at place, ok bool) {
 	if !ok || err != nil {
 		return at, false
 	}
-	joined, err := r.sealer().Open(nil, nil, sealed, []byte(r.Space))
+	padded, err := r.sealer().Open(nil, nil, sealed, []byte(r.Space))
 	if err != nil {
 		return at, false
 	}
+	joined, _, _ := bytes.Cut(padded, []byte(padding))
 	return splitPlace(joined)
 }

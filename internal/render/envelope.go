@@ -17,7 +17,7 @@ func commanded(envelope *engine.Envelope, replayed bool, known []string) Answer 
 	}
 	const usualBytes = 1 << 10
 	body := make(JSON, 0, usualBytes).Raw(`{"schema":`).Int(protocol.Schema).
-		Text("mutation_id", envelope.ID).Member("replayed").Bool(replayed).optional("result", envelope.Output)
+		Text("mutation_id", envelope.ID).Member("replayed").Bool(replayed).Optional("result", envelope.Output)
 	return OK(body.projections(envelope.Projections, known).Raw("}"))
 }
 

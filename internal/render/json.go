@@ -58,8 +58,8 @@ func (j JSON) Text(name, s string) JSON {
 	return j.Member(name).String(s)
 }
 
-// optional adds a member with a JSON value, unless there is none.
-func (j JSON) optional(name string, value []byte) JSON {
+// Optional adds a member with a JSON value, unless there is none.
+func (j JSON) Optional(name string, value []byte) JSON {
 	if len(value) == 0 {
 		return j
 	}

@@ -49,7 +49,7 @@ func (j JSON) GroupEnd() JSON { return j.Raw("]}") }
 
 // Candidate adds a [protocol.Candidate] to a group.
 func (j JSON) Candidate(group string, c *engine.Candidate, resolved bool) JSON {
-	j = j.Item().Raw("{").Text("id", engine.CandidateID(group, c.Origin.Commit)).optional("value", c.Value)
+	j = j.Item().Raw("{").Text("id", engine.CandidateID(group, c.Origin.Commit)).Optional("value", c.Value)
 	if len(c.Value) == 0 {
 		j = j.Member("unset").Bool(true)
 	}

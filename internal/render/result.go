@@ -44,7 +44,7 @@ func (j JSON) Verdict(v engine.Verdict) JSON {
 
 func (j JSON) conflict(c *engine.Conflict) JSON {
 	return j.Raw("{").Text("field", c.Field).Text("group", c.Group).
-		optional("current", c.Current).Member("current_version").Int(c.CurrentVersion).Raw("}")
+		Optional("current", c.Current).Member("current_version").Int(c.CurrentVersion).Raw("}")
 }
 
 func (j JSON) violation(v *engine.Violation) JSON {
@@ -82,5 +82,5 @@ func (j JSON) operation(op *engine.Operation) JSON {
 	if len(op.Value) == 0 {
 		name = protocol.OpUnset
 	}
-	return j.Raw("{").Text("op", string(name)).Text("field", op.Field).optional("value", op.Value).optional("from", op.From).Raw("}")
+	return j.Raw("{").Text("op", string(name)).Text("field", op.Field).Optional("value", op.Value).Optional("from", op.From).Raw("}")
 }
