@@ -150,6 +150,8 @@ linters:
             - github.com/synodsync/synod/internal/engine
             - github.com/synodsync/synod/internal/store
             - github.com/synodsync/synod/internal/render
+            - github.com/synodsync/synod/internal/app
+            - github.com/synodsync/synod/internal/fsm
         fsm:
           files: ["**/internal/fsm/*.go"]
           list-mode: lax
@@ -158,6 +160,7 @@ linters:
             - github.com/synodsync/synod/protocol
             - github.com/synodsync/synod/internal/engine
             - github.com/synodsync/synod/internal/store
+            - github.com/synodsync/synod/internal/app
         raftlog:
           files: ["**/internal/raftlog/*.go"]
           list-mode: lax
