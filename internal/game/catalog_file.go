@@ -13,20 +13,20 @@ type (
 )
 
 type catalogFile struct {
-	Currencies []nameAt                    `yaml:"currencies"`
-	Items      strictyaml.Map[itemFile]    `yaml:"items"`
-	Characters []nameAt                    `yaml:"characters"`
-	Duplicate  bundleFile                  `yaml:"duplicate"`
-	Levels     []levelFile                 `yaml:"levels"`
-	Stamina    *staminaFile                `yaml:"stamina"`
-	Mail       mailFile                    `yaml:"mail"`
-	Starter    bundleFile                  `yaml:"starter"`
-	Shop       strictyaml.Map[offerFile]   `yaml:"shop"`
-	Banners    strictyaml.Map[bannerFile]  `yaml:"banners"`
-	Missions   strictyaml.Map[missionFile] `yaml:"missions"`
-	Rewards    strictyaml.Map[rewardFile]  `yaml:"rewards"`
-	CheckIn    []bundleFile                `yaml:"check_in"`
-	Events     []nameAt                    `yaml:"events"`
+	Currencies []nameAt                       `yaml:"currencies"`
+	Items      strictyaml.Map[itemFile]       `yaml:"items"`
+	Characters []nameAt                       `yaml:"characters"`
+	Duplicate  strictyaml.Located[bundleFile] `yaml:"duplicate"`
+	Levels     []levelFile                    `yaml:"levels"`
+	Stamina    *staminaFile                   `yaml:"stamina"`
+	Mail       mailFile                       `yaml:"mail"`
+	Starter    bundleFile                     `yaml:"starter"`
+	Shop       strictyaml.Map[offerFile]      `yaml:"shop"`
+	Banners    strictyaml.Map[bannerFile]     `yaml:"banners"`
+	Missions   strictyaml.Map[missionFile]    `yaml:"missions"`
+	Rewards    strictyaml.Map[rewardFile]     `yaml:"rewards"`
+	CheckIn    []bundleFile                   `yaml:"check_in"`
+	Events     []nameAt                       `yaml:"events"`
 }
 
 type bundleFile struct {

@@ -13,7 +13,7 @@ import (
 const (
 	maxNames     = 5000
 	maxNameBytes = 64
-	// maxDrawnNames bounds the grant of a prize or a drop.
+	// maxDrawnNames bounds what a draw may give: a prize, a drop or a duplicate.
 	maxDrawnNames = 32
 	// maxMissionList bounds the stars of a mission, and its drops.
 	maxMissionList = 100
@@ -144,11 +144,11 @@ func (c *checker) item(file itemFile) item {
 	return item{stack: cmp.Or(c.integer("stack", file.Stack, 1, maxAmount), maxAmount), xp: c.integer("xp", file.XP, 0, maxAmount)}
 }
 
-func (c *checker) duplicateBundle(file bundleFile) bundle {
-	if len(file.Characters) > 0 {
-		c.fail(file.Characters[0].Line, "duplicate may not grant a character, which could be a duplicate itself")
+func (c *checker) duplicateBundle(file strictyaml.Located[bundleFile]) bundle {
+	if characters := file.Value.Characters; len(characters) > 0 {
+		c.fail(characters[0].Line, "duplicate may not grant a character, which could be a duplicate itself")
 	}
-	return c.bundle(file)
+	return c.drawnBundle(file)
 }
 
 // starterBundle must fit as it is, since each capability takes its part alone.

@@ -12,7 +12,7 @@ import (
 
 func (c *checker) drawnBundle(file strictyaml.Located[bundleFile]) bundle {
 	if b := file.Value; len(b.Currencies)+len(b.Items)+len(b.Characters) > maxDrawnNames {
-		c.fail(file.Line, "a grant that is drawn may name at most %d things", maxDrawnNames)
+		c.fail(file.Line, "a bundle that a draw can give may name at most %d things", maxDrawnNames)
 	}
 	return c.bundle(file.Value)
 }
