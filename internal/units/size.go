@@ -1,4 +1,4 @@
-package main
+package units
 
 import (
 	"fmt"
@@ -8,17 +8,18 @@ import (
 	"unicode"
 )
 
-// byteSize is a flag such as 64MiB, 1GiB or a plain number of bytes.
-type byteSize int64
+// Size is written 64MiB, 1GiB or as a plain number of bytes.
+type Size int64
 
-func (s *byteSize) UnmarshalText(text []byte) error {
+// UnmarshalText implements [encoding.TextUnmarshaler].
+func (s *Size) UnmarshalText(text []byte) error {
 	count := strings.TrimRightFunc(string(text), unicode.IsLetter)
 	unit := unitBytes(string(text[len(count):]))
 	n, err := strconv.ParseInt(strings.TrimSpace(count), 10, 64)
 	if err != nil || n < 0 || unit == 0 || n > math.MaxInt64/unit {
 		return fmt.Errorf("%q is not a size such as 64MiB, 1GiB or a whole number of bytes", text)
 	}
-	*s = byteSize(n * unit)
+	*s = Size(n * unit)
 	return nil
 }
 
