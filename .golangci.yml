@@ -102,6 +102,43 @@ linters:
             - {pkg: net, desc: the engine does no I/O}
             - {pkg: math/rand, desc: randomness comes from the log entry}
             - {pkg: crypto/rand, desc: randomness comes from the log entry}
+        units:
+          files: ["**/internal/units/*.go"]
+          list-mode: lax
+          deny: *project
+        jsonvalue:
+          files: ["**/internal/jsonvalue/*.go"]
+          list-mode: lax
+          deny: *project
+        schema:
+          files: ["**/internal/schema/*.go"]
+          list-mode: lax
+          deny: *project
+          allow:
+            - github.com/synodsync/synod/internal/canonical
+            - github.com/synodsync/synod/internal/engine
+            - github.com/synodsync/synod/internal/jsonvalue
+        script:
+          files: ["**/internal/script/*.go"]
+          list-mode: lax
+          deny: *project
+          allow:
+            - github.com/synodsync/synod/protocol
+            - github.com/synodsync/synod/internal/canonical
+            - github.com/synodsync/synod/internal/engine
+            - github.com/synodsync/synod/internal/jsonvalue
+        app:
+          files: ["**/internal/app/*.go"]
+          list-mode: lax
+          deny: *project
+          allow:
+            - github.com/synodsync/synod/protocol
+            - github.com/synodsync/synod/internal/engine
+            - github.com/synodsync/synod/internal/game
+            - github.com/synodsync/synod/internal/schema
+            - github.com/synodsync/synod/internal/script
+            - github.com/synodsync/synod/internal/strictyaml
+            - github.com/synodsync/synod/internal/units
         strictyaml:
           files: ["**/internal/strictyaml/*.go"]
           list-mode: lax

@@ -1,71 +1,106 @@
-// Package app compiles an app's files into the rules that shards and readers run.
+// Package app compiles an app's files into what shards and readers run: conflict
+// policies, schemas, rules, views and commands.
+//
+// The same files give the same [App] on every node. An App never changes, is safe
+// for concurrent use, and answers in bounded time and memory whatever records,
+// intents and tokens hold. A fault in the files is reported with its file and line.
 package app
 
 import (
+	"maps"
+	"slices"
+
 	"github.com/synodsync/synod/internal/engine"
-	"github.com/synodsync/synod/protocol"
+	"github.com/synodsync/synod/internal/game"
+	"github.com/synodsync/synod/internal/script"
 )
 
-// App is a compiled app.
-type App struct{ engine.Defaults }
+// App is a compiled app. The slices that its methods return must not be changed.
+type App struct {
+	files map[string]string
 
-// Token is what a verified token says.
-type Token struct {
-	Actor, Integration string
-	Admin              bool
-	Roles              []string
-	Claims             []byte
+	mapping *mapping
+	access  *script.Rule
+
+	collections map[string]*collection
+	// others is the collection "*", or nil.
+	others *collection
+	views  map[string]*View
+	// scope stands for all the read rules.
+	scope []byte
+
+	game         *game.Game
+	scripted     []scripted
+	commands     map[string]*engine.Command
+	capabilities []string
+
+	retention  engine.Retention
+	clusterIDs bool
 }
-
-// View narrows a pull to some records of one collection.
-type View struct{ Collection string }
 
 // Default returns the app that runs until one is deployed.
-func Default() *App { return new(App) }
-
-// Compile checks and compiles an app's files.
-func Compile(map[string]string) (*App, error) {
-	return nil, protocol.Errorf(protocol.CodeInvalidRequest, "app.yaml:1: apps cannot be compiled yet")
+func Default() *App {
+	return &App{others: new(collection), retention: engine.Defaults{}.Retention(), capabilities: []string{}}
 }
 
-// Read returns app.yaml and the files that it names.
-func Read(string) (map[string]string, error) {
-	return nil, protocol.Errorf(protocol.CodeInvalidRequest, "app.yaml:1: apps cannot be read yet")
+// Files returns app.yaml and the files that it names, with plain line ends and no
+// byte-order mark. Apps with equal files are the same app.
+func (a *App) Files() map[string]string {
+	files := make(map[string]string, len(a.files))
+	maps.Copy(files, a.files)
+	return files
 }
 
-// Files returns the app's normalised texts.
-func (*App) Files() map[string]string { return map[string]string{} }
-
-// WithPrint returns the app with its scripts' print going to the given function.
-func (a *App) WithPrint(func(string)) *App { return a }
-
-// Caller returns who a token speaks for.
-func (*App) Caller(t Token) engine.Caller {
-	return engine.Caller{Actor: t.Actor, Integration: t.Integration, Admin: t.Admin, Roles: t.Roles}
+// Collection implements [engine.Rules].
+func (a *App) Collection(name string) engine.Collection {
+	if c := a.collection(name); c != nil {
+		return c
+	}
+	return nil
 }
 
-// Access applies the access rule, if there is one.
-func (*App) Access(*engine.Caller, string) (allowed, ruled bool) { return false, false }
-
-// View returns nil if the app has no such view.
-func (*App) View(string) *View { return nil }
-
-// Matches reports whether a record is in the view.
-func (*View) Matches(engine.Subject, *engine.Record, map[string]string) bool { return true }
-
-// Scope stands for the rules that decide what a reader sees.
-func (*App) Scope(*engine.Caller, *View) []byte { return nil }
-
-// ClusterIDs reports whether a mutation id is unique in the cluster.
-func (*App) ClusterIDs() bool { return false }
-
-// Commands lists the app's commands by name.
-func (*App) Commands() []protocol.Command {
-	return []protocol.Command{{Name: protocol.PlayerSync, Capabilities: []string{}, Idempotent: true}}
+func (a *App) collection(name string) *collection {
+	if c := a.collections[name]; c != nil {
+		return c
+	}
+	return a.others
 }
 
-// Capabilities lists the app's capabilities by name.
-func (*App) Capabilities() []string { return nil }
+// Retention implements [engine.Rules].
+func (a *App) Retention() engine.Retention { return a.retention }
+
+// Command implements [engine.Rules].
+func (a *App) Command(name string) *engine.Command { return a.commands[name] }
+
+// Refresh implements [engine.Rules].
+func (a *App) Refresh(capability string, stored engine.Document, now int64) engine.Document {
+	if a.game != nil {
+		// The game leaves alone what is not its own.
+		return a.game.Refresh(capability, stored, now)
+	}
+	return engine.Defaults{}.Refresh(capability, stored, now)
+}
+
+// Access applies the access rule, which an admin always passes. If the app has
+// none, ruled is false.
+func (a *App) Access(caller *engine.Caller, space string) (allowed, ruled bool) {
+	if a.access == nil {
+		return false, false
+	}
+	return caller.Admin || a.access.Holds(&script.Input{Subject: engine.Subject{Space: space, Caller: caller}}), true
+}
+
+// ClusterIDs reports whether a mutation's id is unique in the cluster, and not
+// only in its space.
+func (a *App) ClusterIDs() bool { return a.clusterIDs }
+
+// Capabilities lists, sorted, the game's capabilities and all that commands name.
+func (a *App) Capabilities() []string { return slices.Clip(a.capabilities) }
 
 // Catalog returns the game's catalog as JSON, or nil.
-func (*App) Catalog() []byte { return nil }
+func (a *App) Catalog() []byte {
+	if a.game == nil {
+		return nil
+	}
+	return a.game.Catalog()
+}
