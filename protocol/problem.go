@@ -25,6 +25,9 @@ const (
 	CodeOverloaded       Code = "overloaded"
 	CodeInternal         Code = "internal"
 	CodeUnavailable      Code = "unavailable"
+	CodeDiskFull         Code = "disk_full"
+	CodeNotEmpty         Code = "not_empty"
+	CodeTooFewNodes      Code = "too_few_nodes"
 	CodeOutcomeUnknown   Code = "outcome_unknown"
 )
 
@@ -91,6 +94,8 @@ func (c Code) HTTPStatus() int {
 		return http.StatusServiceUnavailable
 	case CodeOutcomeUnknown:
 		return http.StatusGatewayTimeout
+	case CodeDiskFull:
+		return http.StatusInsufficientStorage
 	default:
 		return http.StatusConflict
 	}

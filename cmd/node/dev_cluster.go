@@ -203,6 +203,7 @@ func (c *devCluster) serveCommandLine(node *devNode) []string {
 		"--gossip", node.gossip,
 		"--join", strings.Join(gossip, ","),
 		"--founders", strings.Join(names, ","),
+		"--stop-delay", "0s",
 	}
 }
 

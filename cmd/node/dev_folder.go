@@ -100,18 +100,9 @@ func (f *devFolder) prepare(count int) error {
 	return replacePrivateFile(f.countFile(), strconv.Itoa(count))
 }
 
-// replacePrivateFile writes a file with mode 0600 that no reader sees half done.
 func replacePrivateFile(path, line string) error {
-	draft, err := os.CreateTemp(filepath.Dir(path), filepath.Base(path)+".*.tmp")
-	if err != nil {
+	return replaceFile(path, func(out io.Writer) error {
+		_, err := fmt.Fprintln(out, line)
 		return err
-	}
-	_, err = fmt.Fprintln(draft, line)
-	if err = errors.Join(err, draft.Sync(), draft.Close()); err == nil {
-		err = os.Rename(draft.Name(), path)
-	}
-	if err != nil {
-		_ = os.Remove(draft.Name())
-	}
-	return err
+	})
 }

@@ -25,14 +25,17 @@ const errorPrefix = "synod: "
 // commandLine is the root of the grammar. A command's Run method may ask for
 // the context.Context that a signal cancels, and for the *console.
 type commandLine struct {
-	Dev    devCommand    `cmd:"" help:"Run a cluster of node processes on this machine."`
-	Serve  serveCommand  `cmd:"" help:"Run one node of a cluster."`
-	Secret secretCommand `cmd:"" help:"Print a new secret."`
-	Token  tokenCommand  `cmd:"" help:"Print a token signed from the cluster secret."`
-	Deploy deployCommand `cmd:"" help:"Check an app, and have every shard run it."`
-	Try    tryCommand    `cmd:"" help:"Run an app's commands on an empty space, with no cluster."`
-	Status statusCommand `cmd:"" help:"Show a cluster's nodes and shards."`
-	Verify verifyCommand `cmd:"" help:"Check that all replicas of each shard hold the same state."`
+	Dev     devCommand     `cmd:"" help:"Run a cluster of node processes on this machine."`
+	Serve   serveCommand   `cmd:"" help:"Run one node of a cluster."`
+	Secret  secretCommand  `cmd:"" help:"Print a new secret."`
+	Token   tokenCommand   `cmd:"" help:"Print a token signed from the cluster secret."`
+	Deploy  deployCommand  `cmd:"" help:"Check an app, and have every shard run it."`
+	Try     tryCommand     `cmd:"" help:"Run an app's commands on an empty space, with no cluster."`
+	Status  statusCommand  `cmd:"" help:"Show a cluster's nodes and shards."`
+	Verify  verifyCommand  `cmd:"" help:"Check that all replicas of each shard hold the same state."`
+	Drain   drainCommand   `cmd:"" help:"Move everything off a node, then remove it."`
+	Backup  backupCommand  `cmd:"" help:"Write a backup of the whole cluster."`
+	Restore restoreCommand `cmd:"" help:"Load a backup into a cluster with no commits."`
 
 	// SYNOD_VERSION is a natural name for a deployment's own variable.
 	Version kong.VersionFlag `env:"-" help:"Print the version."`

@@ -14,8 +14,8 @@ import (
 	"github.com/synodsync/synod/internal/secret"
 )
 
-// stopPatience lets every request under way reach its own deadline.
-const stopPatience = cluster.Patience + 2*time.Second
+// closePatience is how long a node with corrupt data may take to let go of it.
+const closePatience = 10 * time.Second
 
 type serveCommand struct {
 	Name       string `required:"" placeholder:"N" help:"This node's name, unique in its cluster."`
@@ -28,10 +28,15 @@ type serveCommand struct {
 	Advertise string `placeholder:"HOST" help:"Host at which other nodes reach this one, if not the one it listens on."`
 	Zone      string `placeholder:"Z" help:"Failure zone. A shard's replicas are spread over zones."`
 
-	Join     []string `placeholder:"A" help:"Gossip addresses or DNS names of other nodes."`
-	Founders []string `placeholder:"N" help:"Names of the nodes that found the cluster. With neither this nor --join, the node founds one alone."`
-	Shards   int      `default:"6" help:"Number of shards, at founding."`
-	Replicas int      `default:"3" help:"Copies of each shard, at founding."`
+	Join         []string `placeholder:"A" help:"Gossip addresses or DNS names of other nodes."`
+	Founders     []string `placeholder:"N" help:"Names of the nodes that found the cluster. With neither this nor --join, the node founds one alone."`
+	Shards       int      `default:"6" help:"Number of shards, at founding."`
+	Replicas     int      `default:"3" help:"Copies of each shard, at founding."`
+	AwaitRestore bool     `help:"Found the cluster, but serve no space until a backup has been restored."`
+
+	DeadAfter   duration `default:"5m" help:"How long a node may be down before its replicas are moved to others."`
+	VerifyEvery duration `default:"6h" help:"About how often each shard's replicas are compared."`
+	StopDelay   duration `default:"2s" help:"How long to serve on after being told to stop, so that load balancers notice."`
 
 	CacheSize byteSize `default:"64MiB" help:"Memory for the cache of stored data."`
 	LogSize   byteSize `default:"256MiB" help:"Raft log kept for nodes that fall behind. One that misses more gets a snapshot."`
@@ -61,27 +66,56 @@ func (c *serveCommand) Run(stop context.Context, streams *console) error {
 	if err != nil {
 		return err
 	}
+	for {
+		err := c.serve(stop, api, c.nodeConfig(secrets, log))
+		if !errors.Is(err, cluster.ErrCondemned) || errors.Is(err, errStuck) || stop.Err() != nil {
+			return err
+		}
+		log.Error("starting again", "error", err)
+	}
+}
+
+var errStuck = errors.New("it could not be restarted in place")
+
+// serve runs the node until it is told to stop, or fails.
+func (c *serveCommand) serve(stop context.Context, api http.Config, config cluster.Config) error {
 	listener, err := net.Listen("tcp", c.HTTP)
 	if err != nil {
 		return fmt.Errorf("listen for HTTP: %w", err)
 	}
-	if api.Node, err = cluster.Start(c.nodeConfig(secrets, log)); err != nil {
+	if api.Node, err = cluster.Start(config); err != nil {
 		return errors.Join(err, listener.Close())
 	}
 	server, ended := http.New(api), make(chan error, 1)
 	go func() { ended <- server.Serve(listener) }()
-	log.Info("listening", "name", c.Name, "http", listener.Addr().String(), "gossip", api.Node.GossipAddress())
+	api.Log.Info("listening", "name", c.Name, "http", listener.Addr().String(), "gossip", api.Node.GossipAddress())
 
 	select {
 	case err := <-api.Node.Failed():
+		if errors.Is(err, cluster.ErrCondemned) && !closeInTime(server, api.Node) {
+			return fmt.Errorf("%w; %w", err, errStuck)
+		}
 		return err
 	case err := <-ended:
 		return fmt.Errorf("serve HTTP: %w", err)
 	case <-stop.Done():
+		return errors.Join(server.Stop(time.Duration(c.StopDelay)), api.Node.Close())
 	}
-	finishing, cancel := context.WithTimeout(ctx, stopPatience)
-	defer cancel()
-	return errors.Join(server.Shutdown(finishing), api.Node.Close())
+}
+
+func closeInTime(server *http.Server, node *cluster.Node) bool {
+	closed := make(chan struct{})
+	go func() {
+		// Errors are to be expected of a node whose files are corrupt.
+		_ = errors.Join(server.Stop(0), node.Close())
+		close(closed)
+	}()
+	select {
+	case <-closed:
+		return true
+	case <-time.After(closePatience + cluster.Patience):
+		return false
+	}
 }
 
 func (c *serveCommand) Validate() error {
@@ -121,6 +155,7 @@ func (c *serveCommand) nodeConfig(secrets *secret.Ring, log *slog.Logger) cluste
 		Name: c.Name, Zone: c.Zone, DataDir: c.DataDir, Secrets: secrets,
 		Peer: c.Peer, Gossip: c.Gossip, Advertise: c.Advertise,
 		Join: c.Join, Founders: c.Founders, Shards: c.Shards, Replicas: c.Replicas,
+		AwaitRestore: c.AwaitRestore, DeadAfter: time.Duration(c.DeadAfter), VerifyEvery: time.Duration(c.VerifyEvery),
 		CacheBytes: int64(c.CacheSize), LogBytes: int64(c.LogSize), Log: log,
 	}
 }

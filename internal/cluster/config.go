@@ -13,15 +13,18 @@ import (
 	"github.com/cockroachdb/pebble/v2/vfs"
 	"github.com/hashicorp/memberlist"
 
+	"github.com/synodsync/synod/internal/fsm"
 	"github.com/synodsync/synod/internal/secret"
 )
 
 // Defaults, for the members of [Config] that are left zero.
 const (
-	DefaultShards     = 6
-	DefaultReplicas   = 3
-	DefaultCacheBytes = 64 << 20
-	DefaultLogBytes   = 256 << 20
+	DefaultShards      = 6
+	DefaultReplicas    = 3
+	DefaultCacheBytes  = 64 << 20
+	DefaultDeadAfter   = 5 * time.Minute
+	DefaultVerifyEvery = 6 * time.Hour
+	DefaultLogBytes    = 256 << 20
 )
 
 const (
@@ -43,8 +46,15 @@ type Config struct {
 	// Founders names the nodes that found the cluster together. With neither
 	// Founders nor Join, the node founds one alone.
 	Founders []string
-	// Shards and Replicas count only at founding.
+	// Shards, Replicas and AwaitRestore count only at founding.
 	Shards, Replicas int
+	AwaitRestore     bool
+	// DeadAfter is how long a node may be down before its replicas go elsewhere.
+	DeadAfter time.Duration
+	// VerifyEvery is about how often each group's replicas are compared.
+	VerifyEvery time.Duration
+	// Logic is the latest logic version that the node supports.
+	Logic byte
 
 	// CacheBytes bounds the cache of stored data, and LogBytes the Raft log kept
 	// for followers that lag. Both are for the whole node.
@@ -69,6 +79,9 @@ func (c *Config) complete() error {
 	fill(&c.Replicas, DefaultReplicas)
 	fill(&c.CacheBytes, DefaultCacheBytes)
 	fill(&c.LogBytes, DefaultLogBytes)
+	fill(&c.DeadAfter, DefaultDeadAfter)
+	fill(&c.VerifyEvery, DefaultVerifyEvery)
+	fill(&c.Logic, fsm.Logic)
 	fill(&c.Log, slog.New(slog.DiscardHandler))
 	fill(&c.FS, vfs.Default)
 	if c.Dial == nil {

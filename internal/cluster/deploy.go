@@ -2,6 +2,7 @@ package cluster
 
 import (
 	"context"
+	"slices"
 	"sync"
 	"sync/atomic"
 	"time"
@@ -20,42 +21,60 @@ func (n *Node) Deploy(ctx context.Context, files map[string]string) render.Answe
 	if _, problem := n.awaitServing(ctx); problem != nil {
 		return render.Problem(problem)
 	}
+	var deployed protocol.App
 	compiled, err := app.Compile(files)
+	if err == nil {
+		err = decode(n.amendDirectory(ctx, &amendment{Deploy: &fsm.Deployment{Files: fsm.Files(compiled.Files())}}), &deployed)
+	}
+	if err == nil {
+		err = n.spread(ctx, deployed.Version)
+	}
 	if err != nil {
 		return n.answerFor(err, false)
 	}
-	deployment := &fsm.Deployment{Files: fsm.Files(compiled.Files())}
-	answer := n.amendDirectory(ctx, &amendment{Deploy: deployment})
-	var deployed protocol.App
-	if decode(answer, &deployed) != nil {
-		return answer
-	}
-	deployment.Version = deployed.Version
+	return render.Encode(protocol.App{Version: deployed.Version, Files: compiled.Files()})
+}
 
+func (d *directory) deploy(deployment *fsm.Deployment) *protocol.Problem {
+	if d.App.Closed {
+		return closedProblem()
+	}
+	if !slices.Equal(deployment.Files, d.App.Files) {
+		d.App.Version, d.App.Files = d.App.Version+1, deployment.Files
+	}
+	return nil
+}
+
+// spread returns once every shard runs a version that the directory has committed.
+func (n *Node) spread(ctx context.Context, version int64) error {
 	var calls sync.WaitGroup
-	var behind atomic.Int64
-	for _, g := range n.shards {
-		calls.Go(func() {
-			if !n.deployTo(ctx, g, deployment) {
-				behind.Add(1)
-			}
-		})
+	var done atomic.Int64
+	if known, err := n.awaitApp(ctx, version); err == nil {
+		for _, g := range n.shards {
+			calls.Go(func() {
+				if n.deployTo(ctx, g, &known.App) {
+					done.Add(1)
+				}
+			})
+		}
 	}
 	// A node with the old app cannot get a request past a shard, but could still
 	// turn away one that the new app allows.
 	informing, cancel := context.WithTimeout(ctx, nodePatience)
 	defer cancel()
-	for _, node := range append(n.gossip.others(), n.gossip.contact(n.id())) {
-		calls.Go(func() {
-			_, _, _ = n.forward(informing, node.ID, &errand{Task: taskAwaitApp, Version: deployment.Version}, nil)
-		})
+	for _, node := range n.gossip.others() {
+		calls.Go(func() { _, _, _ = n.forward(informing, node.ID, &errand{Task: taskAwaitApp, Version: version}, nil) })
 	}
 	calls.Wait()
-	if behind.Load() > 0 {
-		return render.Problem(protocol.Errorf(protocol.CodeOutcomeUnknown,
-			"version %d is stored, but %d shards have no leader to take it; they will when they have one", deployment.Version, behind.Load()))
+	if behind := int64(len(n.shards)) - done.Load(); behind > 0 {
+		return protocol.Errorf(protocol.CodeOutcomeUnknown,
+			"version %d is stored, but %d shards have no leader to take it; they will when they have one", version, behind)
 	}
-	return render.Encode(protocol.App{Version: deployment.Version, Files: compiled.Files()})
+	return nil
+}
+
+func (n *Node) awaitApp(ctx context.Context, version int64) (*knowledge, error) {
+	return n.awaitKnowledge(ctx, func(d *directory) bool { return d.App.Version >= version })
 }
 
 // deployTo reports whether the shard now runs this version or a later one.
@@ -63,27 +82,33 @@ func (n *Node) deployTo(ctx context.Context, g *group, deployment *fsm.Deploymen
 	if l := g.local.Load(); l != nil && l.spaces.Running().App.Version >= deployment.Version {
 		return true
 	}
-	payload, err := (&fsm.Command{Deploy: deployment}).MarshalMsg(nil)
-	t := trip{node: n, group: g, repeatable: true}
-	var answer render.Answer
-	if err == nil {
-		answer, err = t.toLeader(ctx, &errand{Task: taskPropose, Group: g.id, Payload: payload})
+	return n.command(ctx, g, &fsm.Command{Deploy: deployment}) == nil
+}
+
+// command commits a deployment or a load. Both are safe to repeat.
+func (n *Node) command(ctx context.Context, g *group, command *fsm.Command) error {
+	payload, err := command.MarshalMsg(nil)
+	if err != nil {
+		return err
 	}
-	return err == nil && !answer.Failed()
+	t := trip{node: n, group: g, repeatable: true}
+	answer, err := t.toLeader(ctx, &errand{Task: taskPropose, Group: g.id, Payload: payload, Urgent: command.Deploy != nil})
+	if err == nil && answer.Failed() {
+		return decode(answer, nil)
+	}
+	return err
 }
 
 // Deployed answers with the app that was deployed last.
 func (n *Node) Deployed(ctx context.Context) render.Answer {
-	if _, problem := n.awaitServing(ctx); problem != nil {
+	known, problem := n.awaitServing(ctx)
+	if problem == nil {
+		known, problem = n.latestKnowledge(ctx)
+	}
+	if problem != nil {
 		return render.Problem(problem)
 	}
-	for n.directory.local.Load().replica.Barrier(ctx) != nil {
-		if !pause(ctx, retryDelay, nil) {
-			return n.answerFor(ctx.Err(), false)
-		}
-	}
-	deployment := &n.known.Load().App
-	return render.Encode(protocol.App{Version: deployment.Version, Files: deployment.Texts()})
+	return render.Encode(protocol.App{Version: known.App.Version, Files: known.App.Texts()})
 }
 
 // App returns the app as this node knows it, with no need of a quorum.

@@ -25,23 +25,62 @@ func (d *directory) nextReplica() uint32 {
 	return d.LastReplica
 }
 
+func (d *directory) plan(group int) *plan {
+	if group == directoryGroup {
+		return &d.Own
+	}
+	return &d.Shards[group]
+}
+
 // replicas returns the voters and learners that a group should have.
 func (d *directory) replicas(group int) (voters, learners []shard.ID) {
-	if group != directoryGroup {
-		for _, p := range d.Shards[group].Voters {
-			voters = append(voters, shard.ID{Node: p.Node, Number: p.Replica})
-		}
-		return voters, nil
+	for _, at := range d.plan(group).Voters {
+		voters = append(voters, shard.ID{Node: at.Node, Number: at.Replica})
 	}
 	for _, m := range d.Members {
-		if id := (shard.ID{Node: m.ID, Number: m.Replica}); m.Voter {
-			voters = append(voters, id)
-		} else {
+		if id := (shard.ID{Node: m.ID, Number: m.Replica}); group == directoryGroup && !slices.Contains(voters, id) {
 			learners = append(learners, id)
 		}
 	}
 	return voters, learners
 }
+
+// heldBy gives, for each shard, the number of the replica that a node should run, or 0.
+func (d *directory) heldBy(node string) []uint32 {
+	held := make([]uint32, len(d.Shards))
+	for i := range d.Shards {
+		held[i] = d.Shards[i].replicaOn(node)
+	}
+	return held
+}
+
+func (d *directory) names(nodes []string) (names []string) {
+	for _, id := range nodes {
+		if m := d.member(id); m != nil {
+			id = m.Name
+		}
+		names = append(names, id)
+	}
+	return names
+}
+
+func (p *plan) replicaOn(node string) uint32 {
+	for _, at := range slices.Concat(p.Voters, p.Retiring) {
+		if at.Node == node {
+			return at.Replica
+		}
+	}
+	return 0
+}
+
+func (p *plan) nodes() (nodes []string) {
+	for _, at := range p.Voters {
+		nodes = append(nodes, at.Node)
+	}
+	return nodes
+}
+
+func (p *plan) span() store.Span { return store.ShardSpan(p.FirstSlot, p.LastSlot) }
 
 // knowledge is one version of the directory, with its app compiled. Its
 // directory is nil until the node has received one.
@@ -75,27 +114,16 @@ func (r *registrar) Apply(batch *store.Batch, _ fsm.Stamp, command []byte) any {
 	if _, err := change.UnmarshalMsg(command); err != nil {
 		return err
 	}
-	next, rules := *r.applied, r.rules
-	var reply any
-	switch {
-	case change.Admit != nil:
-		if next.member(change.Admit.ID) == nil {
-			change.Admit.Replica = next.nextReplica()
-			next.Members = append(slices.Clip(next.Members), *change.Admit)
-		}
-		reply = admission{Cluster: next.Cluster, Replica: next.member(change.Admit.ID).Replica}
-	case slices.Equal(change.Deploy.Files, next.App.Files):
-		return render.Encode(protocol.App{Version: next.App.Version})
-	default:
-		var err error
-		if rules, err = r.node.apps.Compile(change.Deploy); err != nil {
-			return err
-		}
-		next.App = fsm.Deployment{Version: next.App.Version + 1, Files: change.Deploy.Files}
-		reply = protocol.App{Version: next.App.Version}
+	next, reply, problem := r.applied.amended(&change)
+	if problem != nil {
+		return render.Problem(problem)
 	}
-	batch.PutOwn(store.TagSettings, &next)
-	r.applied, r.rules = &next, rules
+	rules, err := r.node.apps.Compile(&next.App)
+	if err != nil {
+		return err
+	}
+	batch.PutOwn(store.TagSettings, next)
+	r.applied, r.rules = next, rules
 	return render.Encode(reply)
 }
 
@@ -122,12 +150,13 @@ func (n *Node) awaitKnowledge(ctx context.Context, enough func(*directory) bool)
 	}
 }
 
-// amendDirectory commits an amendment. Each is safe to repeat.
-func (n *Node) amendDirectory(ctx context.Context, change *amendment) render.Answer {
-	payload, err := change.MarshalMsg(nil)
-	if err != nil {
-		return n.answerFor(err, false)
+// latestKnowledge returns a directory that has every amendment made before the
+// call. With a problem, it returns the node's own copy.
+func (n *Node) latestKnowledge(ctx context.Context) (*knowledge, *protocol.Problem) {
+	for n.directory.local.Load().replica.Barrier(ctx) != nil {
+		if !pause(ctx, retryDelay, nil) {
+			return n.known.Load(), protocol.Errorf(protocol.CodeUnavailable, "this node reached no majority of the directory's voters in time")
+		}
 	}
-	t := trip{node: n, group: n.directory, repeatable: true}
-	return t.finish(t.toLeader(ctx, &errand{Task: taskPropose, Group: directoryGroup, Payload: payload}))
+	return n.known.Load(), nil
 }

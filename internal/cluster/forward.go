@@ -19,7 +19,7 @@ const returnTime = 250 * time.Millisecond
 
 // setbacks are the errors that cross between nodes, by their place here.
 var setbacks = [...]error{
-	nil, shard.ErrNotLeader, shard.ErrOverloaded, shard.ErrTimedOut, shard.ErrUnknown, shard.ErrBehind,
+	nil, shard.ErrNotLeader, shard.ErrOverloaded, shard.ErrTimedOut, shard.ErrUnknown, shard.ErrBehind, shard.ErrDiskFull,
 	fsm.ErrOtherApp, query.ErrTooStale, query.ErrNeedsSync,
 }
 
@@ -66,7 +66,9 @@ func (n *Node) onForward(ctx context.Context, request []byte) ([]byte, error) {
 		r = receipt{Answer: n.answerFor(err, false)}
 	case errors.Is(err, shard.ErrNotLeader) && n.isServing():
 		if g := n.group(e.Group); g != nil {
-			r.Leader, _ = n.findLeader(g)
+			if l := g.local.Load(); l != nil {
+				r.Leader = l.replica.Leader().Node
+			}
 		}
 	}
 	return r.MarshalMsg(nil)

@@ -94,7 +94,7 @@ func (n *Node) onFounding(context.Context, []byte) ([]byte, error) {
 }
 
 func (n *Node) asMember() member {
-	return member{ID: n.id(), Name: n.config.Name, Zone: n.config.Zone}
+	return member{ID: n.id(), Name: n.config.Name, Zone: n.config.Zone, Logic: n.config.Logic, Boots: n.storage.identity().Boots}
 }
 
 // found writes the genesis record, if this is the first founder, all the others
@@ -152,5 +152,5 @@ func (n *Node) startFromGenesis(genesis *directory, others []standing) (waiting,
 		return "", err
 	}
 	n.config.Log.Info("founded the cluster", "cluster", genesis.Cluster, "shards", len(genesis.Shards))
-	return "", n.storage.amend(func(self *identity) { self.Replica = genesis.member(n.id()).Replica })
+	return "", nil
 }

@@ -1,56 +1,38 @@
 package cluster
 
 import (
-	"cmp"
 	"crypto/rand"
-	"slices"
 
 	"github.com/google/uuid"
 
+	"github.com/synodsync/synod/internal/fsm"
+	"github.com/synodsync/synod/internal/placement"
 	"github.com/synodsync/synod/internal/store"
 )
 
 // newGenesis lays out a new cluster on its founders.
 func newGenesis(founders []member, config *Config) *directory {
-	d := &directory{Cluster: uuid.NewString(), Epoch: config.Now().UnixMilli(), SealKey: make([]byte, 32), Copies: config.Replicas, Members: founders}
+	d := &directory{
+		Cluster: uuid.NewString(), SealKey: make([]byte, 32), Copies: config.Replicas, Members: founders,
+		App: fsm.Deployment{Epoch: config.Now().UnixMilli(), Closed: config.AwaitRestore},
+	}
 	// It is documented never to fail.
 	_, _ = rand.Read(d.SealKey)
-	for i := range d.Members {
+	d.raiseLogic()
+	var nodes []placement.Node
+	for i, m := range founders {
 		d.Members[i].Replica = d.nextReplica()
+		nodes = append(nodes, placement.Node{ID: m.ID, Zone: m.Zone, Alive: true})
 	}
-	for _, i := range spread(founders, d.Copies, make([]int, len(founders))) {
-		d.Members[i].Voter = true
-	}
-
-	held, led := make([]int, len(founders)), make([]int, len(founders))
-	for s := range config.Shards {
-		chosen := spread(founders, d.Copies, held)
-		slices.SortStableFunc(chosen, func(a, b int) int { return cmp.Compare(led[a], led[b]) })
-		led[chosen[0]]++
-		p := plan{FirstSlot: s * store.Slots / config.Shards, LastSlot: (s+1)*store.Slots/config.Shards - 1}
-		for _, i := range chosen {
-			p.Voters = append(p.Voters, placement{Node: founders[i].ID, Replica: d.nextReplica()})
+	layOut := func(id int, group placement.Group) (voters []replicaAt) {
+		for _, node := range group.Voters {
+			voters = append(voters, d.place(id, node, nil))
 		}
-		d.Shards = append(d.Shards, p)
+		return voters
+	}
+	d.Own.Voters = layOut(directoryGroup, placement.Found(nodes, 1, d.Copies)[0])
+	for s, group := range placement.Found(nodes, config.Shards, d.Copies) {
+		d.Shards = append(d.Shards, plan{FirstSlot: s * store.Slots / config.Shards, LastSlot: (s+1)*store.Slots/config.Shards - 1, Voters: layOut(s, group)})
 	}
 	return d
-}
-
-// spread picks nodes for the copies of one group, in as many zones as it can and
-// then by how little they hold, and counts them in held.
-func spread(nodes []member, copies int, held []int) (chosen []int) {
-	inZone := map[string]int{}
-	for range min(copies, len(nodes)) {
-		best := -1
-		for i, node := range nodes {
-			if !slices.Contains(chosen, i) &&
-				(best < 0 || cmp.Or(cmp.Compare(inZone[node.Zone], inZone[nodes[best].Zone]), cmp.Compare(held[i], held[best])) < 0) {
-				best = i
-			}
-		}
-		chosen = append(chosen, best)
-		inZone[nodes[best].Zone]++
-		held[best]++
-	}
-	return chosen
 }

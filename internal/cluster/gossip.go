@@ -39,6 +39,8 @@ type contact struct {
 	card
 	peer, gossip string
 	alive        bool
+	// since is when it came or went.
+	since time.Time
 }
 
 // gossip knows where the other nodes are, and which of them seem alive.
@@ -119,6 +121,22 @@ func (g *gossip) contact(node string) contact {
 	return g.contacts[node]
 }
 
+// health reports whether a node seems alive, or else for how long it has not.
+func (g *gossip) health(node string) (alive bool, deadFor time.Duration) {
+	g.mu.Lock()
+	defer g.mu.Unlock()
+	c := g.contacts[node]
+	if c.alive {
+		return true, 0
+	}
+	if c.since.IsZero() {
+		// It has not been heard of since this node started, so the count starts now.
+		c.since = time.Now()
+		g.contacts[node] = c
+	}
+	return false, time.Since(c.since)
+}
+
 func (g *gossip) peerAddress(node string) string { return g.contact(node).peer }
 
 // others returns the other nodes that seem alive.
@@ -141,6 +159,9 @@ func (g *gossip) note(node *memberlist.Node, alive bool) {
 	before, known := g.contacts[c.ID]
 	if before.Boots > c.Boots {
 		return
+	}
+	if c.since = before.since; before.alive != alive {
+		c.since = time.Now()
 	}
 	g.contacts[c.ID] = c
 	if known && before.alive != alive && c.ID != g.self.ID {

@@ -59,6 +59,9 @@ func (g *Grant) judge(known *knowledge) *protocol.Problem {
 	token := g.token
 	g.known = known
 	g.Caller = known.rules.Caller(app.Token{Actor: token.Actor, Integration: token.Integration, Admin: token.Admin, Roles: token.Roles, Claims: token.Claims})
+	if known.App.Closed {
+		return closedProblem()
+	}
 	if token.Admin {
 		return nil
 	}

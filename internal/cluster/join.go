@@ -2,38 +2,69 @@ package cluster
 
 import (
 	"context"
+	"errors"
 	"slices"
-
-	"github.com/go-json-experiment/json"
+	"time"
 
 	"github.com/synodsync/synod/internal/render"
+	"github.com/synodsync/synod/protocol"
 )
 
-// admission answers a node that has been added to the directory.
+// lostSuffix marks the name of a member whose name a new node has taken.
+const lostSuffix = "~lost"
+
+// The refusals of a node that asks to be admitted. They never reach a client.
+const (
+	codeDrained   protocol.Code = "drained"
+	codeTooOld    protocol.Code = "too_old"
+	codeNameTaken protocol.Code = "name_taken"
+)
+
+// admission answers a node that is in the directory.
 type admission struct {
 	Cluster string `json:"cluster"`
 	Replica uint32 `json:"replica"`
 }
 
-// join asks a member of a running cluster to have this node admitted.
+// join asks a member of a running cluster to have this node admitted, or to have
+// its entry brought up to date.
 func (n *Node) join(sponsor string) (waiting, error) {
-	if slices.ContainsFunc(n.gossip.others(), func(c contact) bool { return c.Name == n.config.Name }) {
-		return waiting("the other node named " + n.config.Name + " to stop"), nil
-	}
 	self := n.asMember()
 	payload, err := self.MarshalMsg(nil)
 	if err != nil {
 		return "", err
 	}
-	ctx, cancel := context.WithTimeout(n.ctx, Patience)
+	ctx, cancel := context.WithTimeout(n.ctx, 2*time.Second)
 	defer cancel()
 	var admitted admission
 	answer, _, err := n.forward(ctx, sponsor, &errand{Task: taskAdmit, Group: directoryGroup, Payload: payload}, nil)
-	if err != nil || answer.Failed() || json.Unmarshal(answer.Body, &admitted) != nil {
-		return "the cluster to admit this node, which takes a majority of the directory's voters", nil //nolint:nilerr // It is tried again.
+	if err == nil {
+		err = decode(answer, &admitted)
+	}
+	if err != nil {
+		return n.onRefusal(err)
+	}
+	n.out.Store(false)
+	if admitted.Replica == n.storage.identity().Replica {
+		return "", nil
 	}
 	n.config.Log.Info("joined the cluster", "cluster", admitted.Cluster)
 	return "", n.storage.amend(func(next *identity) { next.Cluster, next.Replica = admitted.Cluster, admitted.Replica })
+}
+
+func (n *Node) onRefusal(err error) (waiting, error) {
+	problem, refused := errors.AsType[*protocol.Problem](err)
+	switch {
+	case refused && problem.Code == codeTooOld:
+		return "", errors.New(problem.Detail)
+	case refused && (problem.Code == codeDrained || problem.Code == codeNameTaken):
+		if !n.out.Swap(true) && n.isServing() {
+			n.config.Log.Warn("this node is out of its cluster", "reason", problem.Detail)
+		}
+		return waiting("admission: " + problem.Detail), nil
+	default:
+		return "the cluster to admit this node, which takes a majority of the directory's voters", nil
+	}
 }
 
 // sponsor has the directory admit a node. The directory's leader then gives it a copy.
@@ -42,5 +73,58 @@ func (n *Node) sponsor(ctx context.Context, payload []byte) (render.Answer, erro
 	if _, err := newcomer.UnmarshalMsg(payload); err != nil {
 		return render.Answer{}, err
 	}
+	known := n.known.Load()
+	if known.member(newcomer.ID) == nil {
+		// A namesake whose address the newcomer has taken is gone, whatever gossip says.
+		address := n.gossip.contact(newcomer.ID).gossip
+		for _, m := range known.Members {
+			if namesake := n.gossip.contact(m.ID); m.Name == newcomer.Name && namesake.alive && namesake.gossip != address {
+				return render.Problem(protocol.Errorf(codeNameTaken, "another node named %s is running at %s", m.Name, namesake.gossip)), nil
+			}
+		}
+	}
 	return n.amendDirectory(ctx, &amendment{Admit: newcomer}), nil
+}
+
+// admit adds a node, or notes what has changed about a member.
+func (d *directory) admit(newcomer *member) (admission, *protocol.Problem) {
+	if newcomer.Logic < d.Logic {
+		return admission{}, protocol.Errorf(codeTooOld,
+			"the cluster runs logic version %d, and this Synod supports %d: run a newer Synod", d.Logic, newcomer.Logic)
+	}
+	if m := d.member(newcomer.ID); m != nil {
+		m.Zone, m.Logic, m.Boots = newcomer.Zone, newcomer.Logic, newcomer.Boots
+		return admission{Cluster: d.Cluster, Replica: m.Replica}, nil
+	}
+	if slices.ContainsFunc(d.Drained, func(m member) bool { return m.ID == newcomer.ID && m.Boots >= newcomer.Boots }) {
+		return admission{}, protocol.Errorf(codeDrained, "it has been drained, and stays out until it is restarted")
+	}
+	for i := range d.Members {
+		if m := &d.Members[i]; m.Name == newcomer.Name {
+			m.Name, m.Lost = m.Name+lostSuffix, true
+		}
+	}
+	newcomer.Replica = d.nextReplica()
+	d.Members = append(d.Members, *newcomer)
+	return admission{Cluster: d.Cluster, Replica: newcomer.Replica}, nil
+}
+
+// stayAdmitted asks again whenever the directory may not know this node as it
+// is. A node that was removed while it was away hears of that in no other way.
+func (n *Node) stayAdmitted() {
+	for round := 0; pause(n.ctx, upkeepInterval, nil); round++ {
+		self, listed := n.asMember(), n.known.Load().member(n.id())
+		current := listed != nil && listed.Zone == self.Zone && listed.Logic == self.Logic && listed.Boots == self.Boots
+		if current && n.directory.local.Load().replica.Leader().Node != "" {
+			continue
+		}
+		sponsors := append(n.gossip.others(), n.gossip.contact(n.id()))
+		if _, err := n.join(sponsors[round%len(sponsors)].ID); err != nil {
+			n.fail(err)
+			return
+		}
+		if n.out.Load() {
+			pause(n.ctx, Patience, nil)
+		}
+	}
 }

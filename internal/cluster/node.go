@@ -18,8 +18,11 @@ import (
 	"sync/atomic"
 	"time"
 
+	"github.com/synodsync/synod/internal/disk"
 	"github.com/synodsync/synod/internal/fsm"
+	"github.com/synodsync/synod/internal/metrics"
 	"github.com/synodsync/synod/internal/peer"
+	"github.com/synodsync/synod/internal/raftlog"
 	"github.com/synodsync/synod/internal/shard"
 )
 
@@ -31,6 +34,8 @@ const catchUpPatience = 30 * time.Second
 type Node struct {
 	config  Config
 	storage *storage
+	metrics *metrics.Metrics
+	room    room
 	network *peer.Network
 	host    *shard.Host
 	gossip  *gossip
@@ -40,9 +45,11 @@ type Node struct {
 	// known is the latest directory that this node's replica of it has applied.
 	known atomic.Pointer[knowledge]
 	// shards is set when serving is closed, and never changes.
-	shards   []*group
-	serving  chan struct{}
-	ready    atomic.Bool
+	shards          []*group
+	serving         chan struct{}
+	ready, stopping atomic.Bool
+	// out says that the cluster has removed this node, and will not have it back yet.
+	out      atomic.Bool
 	watchers watchers
 	// pages has an entry for each page being built.
 	pages chan struct{}
@@ -64,13 +71,16 @@ func Start(config Config) (*Node, error) {
 	n := &Node{config: config, serving: make(chan struct{}), failure: make(chan error, 1)}
 	n.pages = make(chan struct{}, 4*runtime.GOMAXPROCS(0))
 	n.directory = &group{id: directoryGroup}
+	n.metrics = metrics.New(n.state)
+	n.storage = &storage{watchdog: raftlog.NewWatchdog(n.fail, func(d time.Duration) { n.metrics.SyncSeconds.Observe(d.Seconds()) })}
 	n.known.Store(&knowledge{superseded: make(chan struct{})})
 	n.ctx, n.cancel = context.WithCancel(context.Background())
 	if err := n.open(); err != nil {
-		return nil, errors.Join(err, n.Close())
+		return nil, errors.Join(n.diagnose(err), n.Close())
 	}
 	n.tasks.Go(func() { n.storage.watchdog.Run(n.ctx) })
 	n.tasks.Go(n.keepGossiping)
+	n.tasks.Go(n.watchRoom)
 	n.tasks.Go(func() {
 		if err := n.run(); err != nil && n.ctx.Err() == nil {
 			n.fail(err)
@@ -80,10 +90,10 @@ func Start(config Config) (*Node, error) {
 }
 
 func (n *Node) open() (err error) {
-	if n.storage, err = openStorage(&n.config, n.fail); err != nil {
+	n.closers = append(n.closers, n.storage, closerFunc(n.closeReplicas))
+	if err := n.storage.open(&n.config, n.fail); err != nil {
 		return err
 	}
-	n.closers = append(n.closers, n.storage, closerFunc(n.closeReplicas))
 
 	listener, err := n.config.Listen("tcp", n.config.Peer)
 	if err != nil {
@@ -97,6 +107,7 @@ func (n *Node) open() (err error) {
 	n.host = shard.NewHost(n.network)
 	n.network.Handle(peer.MethodFounding, n.onFounding)
 	n.network.Handle(peer.MethodForward, n.onForward)
+	n.network.HandleStream(peer.MethodExport, n.onExport)
 	n.network.Serve(listener)
 	n.closers = append(n.closers, closerFunc(n.network.Close))
 
@@ -123,19 +134,18 @@ func (n *Node) run() error {
 		return err
 	}
 	close(n.serving)
-	n.tasks.Go(n.catchUp)
-	n.tasks.Go(n.sweep)
+	for _, task := range []func(){n.catchUp, n.stayAdmitted, n.plan, n.lead, n.sweep, n.keepVerifying, n.clearQuarantine} {
+		n.tasks.Go(task)
+	}
 	return n.followDirectory()
 }
 
 func (n *Node) catchUp() {
 	ctx, cancel := context.WithTimeout(n.ctx, catchUpPatience)
 	defer cancel()
-	for _, g := range append([]*group{n.directory}, n.shards...) {
-		for local := g.local.Load(); local != nil && local.replica.Barrier(ctx) != nil; {
-			if !pause(ctx, retryDelay, nil) {
-				break
-			}
+	for _, g := range n.groups() {
+		for !g.caughtUp(ctx) && pause(ctx, retryDelay, nil) {
+			continue
 		}
 	}
 	if ctx.Err() == nil {
@@ -144,6 +154,13 @@ func (n *Node) catchUp() {
 		n.config.Log.Warn("serving without having caught up: a majority may be out of reach")
 	}
 	n.ready.Store(true)
+}
+
+// caughtUp does not wait for a replica that is still being copied, since the
+// shard is served without it.
+func (g *group) caughtUp(ctx context.Context) bool {
+	l := g.local.Load()
+	return l == nil || g.id != directoryGroup && !g.rooted.Load() || l.replica.Barrier(ctx) == nil
 }
 
 // pause waits for the time to pass or for wake to close. It reports whether the
@@ -161,8 +178,11 @@ func pause(ctx context.Context, d time.Duration, wake <-chan struct{}) bool {
 
 func (n *Node) id() string { return n.storage.id }
 
-// Ready reports whether the node has joined its cluster and caught up.
-func (n *Node) Ready() bool { return n.ready.Load() }
+// Ready reports whether the node is in its cluster, has caught up, and is not stopping.
+func (n *Node) Ready() bool { return n.ready.Load() && !n.stopping.Load() && !n.out.Load() }
+
+// Metrics returns the node's metrics.
+func (n *Node) Metrics() *metrics.Metrics { return n.metrics }
 
 // GossipAddress is where other nodes can join this one.
 func (n *Node) GossipAddress() string { return n.gossip.list.LocalNode().Address() }
@@ -173,9 +193,16 @@ func (n *Node) Failed() <-chan error { return n.failure }
 
 func (n *Node) fail(err error) {
 	select {
-	case n.failure <- err:
+	case n.failure <- n.diagnose(err):
 	default:
 	}
+}
+
+func (n *Node) diagnose(err error) error {
+	if disk.IsCorrupt(err) {
+		return condemn(&n.config, n.storage.identity(), err)
+	}
+	return err
 }
 
 // Close stops the node. It stays a member of its groups, and no call of its

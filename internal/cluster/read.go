@@ -38,9 +38,9 @@ func (n *Node) Read(ctx context.Context, g *Grant, q query.Query) render.Answer 
 
 // query reads from this node's replica if it can, and otherwise from the leader's.
 func (t *trip) query(ctx context.Context, q *query.Query) (render.Answer, error) {
-	if l := t.group.local.Load(); l != nil {
+	if l := t.group.local.Load(); l != nil && t.group.rooted.Load() {
 		answer, err := t.node.queryHere(ctx, l, q)
-		if !errors.Is(err, shard.ErrNotLeader) && !errors.Is(err, shard.ErrBehind) {
+		if !errors.Is(err, shard.ErrNotLeader) && !errors.Is(err, shard.ErrBehind) && !errors.Is(err, fsm.ErrClosed) {
 			return answer, err
 		}
 	}
@@ -53,22 +53,21 @@ func (t *trip) query(ctx context.Context, q *query.Query) (render.Answer, error)
 
 // Spaces lists the spaces that have commits, in name order.
 func (n *Node) Spaces(ctx context.Context, prefix, after string, limit int) render.Answer {
-	if _, problem := n.awaitServing(ctx); problem != nil {
+	known, problem := n.awaitServing(ctx)
+	if problem == nil && known.App.Closed {
+		problem = closedProblem()
+	}
+	if problem != nil {
 		return render.Problem(problem)
 	}
 	page := protocol.Spaces{}
 	for _, g := range n.shards {
-		t := trip{node: n, group: g, repeatable: true}
 		// One more than the page shows whether there is a next.
-		answer, err := t.query(ctx, &query.Query{Kind: query.KindSpaces, Name: prefix, After: after, Limit: limit + 1})
-		var part protocol.Spaces
-		if err == nil {
-			err = decode(answer, &part)
-		}
+		part, err := n.spacesOf(ctx, g, &query.Query{Kind: query.KindSpaces, Name: prefix, After: after, Limit: limit + 1})
 		if err != nil {
-			return t.finish(answer, err)
+			return n.answerFor(err, false)
 		}
-		page.Spaces = append(page.Spaces, part.Spaces...)
+		page.Spaces = append(page.Spaces, part...)
 		slices.SortFunc(page.Spaces, func(a, b protocol.Space) int { return strings.Compare(a.Name, b.Name) })
 		page.Spaces = page.Spaces[:min(len(page.Spaces), limit+1)]
 	}
@@ -76,4 +75,14 @@ func (n *Node) Spaces(ctx context.Context, prefix, after string, limit int) rend
 		page.Spaces, page.Next = page.Spaces[:limit], page.Spaces[limit-1].Name
 	}
 	return render.Encode(page)
+}
+
+func (n *Node) spacesOf(ctx context.Context, g *group, q *query.Query) ([]protocol.Space, error) {
+	t := trip{node: n, group: g, repeatable: true}
+	answer, err := t.query(ctx, q)
+	var page protocol.Spaces
+	if err == nil {
+		err = decode(answer, &page)
+	}
+	return page.Spaces, err
 }

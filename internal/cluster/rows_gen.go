@@ -10,14 +10,69 @@ import (
 // MarshalMsg implements msgp.Marshaler
 func (z *amendment) MarshalMsg(b []byte) (o []byte, err error) {
 	o = msgp.Require(b, z.Msgsize())
-	// array header, size 2
-	o = append(o, 0x92)
+	// array header, size 8
+	o = append(o, 0x98)
 	if z.Admit == nil {
 		o = msgp.AppendNil(o)
 	} else {
 		o, err = z.Admit.MarshalMsg(o)
 		if err != nil {
 			err = msgp.WrapError(err, "Admit")
+			return
+		}
+	}
+	if z.Remove == nil {
+		o = msgp.AppendNil(o)
+	} else {
+		o, err = z.Remove.MarshalMsg(o)
+		if err != nil {
+			err = msgp.WrapError(err, "Remove")
+			return
+		}
+	}
+	if z.Drain == nil {
+		o = msgp.AppendNil(o)
+	} else {
+		// array header, size 2
+		o = append(o, 0x92)
+		o = msgp.AppendString(o, z.Drain.Name)
+		o = msgp.AppendArrayHeader(o, uint32(len(z.Drain.Dead)))
+		for za0001 := range z.Drain.Dead {
+			o = msgp.AppendString(o, z.Drain.Dead[za0001])
+		}
+	}
+	if z.Move == nil {
+		o = msgp.AppendNil(o)
+	} else {
+		o, err = z.Move.MarshalMsg(o)
+		if err != nil {
+			err = msgp.WrapError(err, "Move")
+			return
+		}
+	}
+	if z.Settle == nil {
+		o = msgp.AppendNil(o)
+	} else {
+		o, err = z.Settle.MarshalMsg(o)
+		if err != nil {
+			err = msgp.WrapError(err, "Settle")
+			return
+		}
+	}
+	if z.Rebuild == nil {
+		o = msgp.AppendNil(o)
+	} else {
+		// array header, size 2
+		o = append(o, 0x92)
+		o = msgp.AppendInt(o, z.Rebuild.Group)
+		o = msgp.AppendUint32(o, z.Rebuild.Replica)
+	}
+	if z.Restore == nil {
+		o = msgp.AppendNil(o)
+	} else {
+		o, err = z.Restore.MarshalMsg(o)
+		if err != nil {
+			err = msgp.WrapError(err, "Restore")
 			return
 		}
 	}
@@ -41,8 +96,8 @@ func (z *amendment) UnmarshalMsg(bts []byte) (o []byte, err error) {
 		err = msgp.WrapError(err)
 		return
 	}
-	if zb0001 != 2 {
-		err = msgp.ArrayError{Wanted: 2, Got: zb0001}
+	if zb0001 != 8 {
+		err = msgp.ArrayError{Wanted: 8, Got: zb0001}
 		return
 	}
 	if msgp.IsNil(bts) {
@@ -58,6 +113,145 @@ func (z *amendment) UnmarshalMsg(bts []byte) (o []byte, err error) {
 		bts, err = z.Admit.UnmarshalMsg(bts)
 		if err != nil {
 			err = msgp.WrapError(err, "Admit")
+			return
+		}
+	}
+	if msgp.IsNil(bts) {
+		bts, err = msgp.ReadNilBytes(bts)
+		if err != nil {
+			return
+		}
+		z.Remove = nil
+	} else {
+		if z.Remove == nil {
+			z.Remove = new(member)
+		}
+		bts, err = z.Remove.UnmarshalMsg(bts)
+		if err != nil {
+			err = msgp.WrapError(err, "Remove")
+			return
+		}
+	}
+	if msgp.IsNil(bts) {
+		bts, err = msgp.ReadNilBytes(bts)
+		if err != nil {
+			return
+		}
+		z.Drain = nil
+	} else {
+		if z.Drain == nil {
+			z.Drain = new(drain)
+		}
+		var zb0002 uint32
+		zb0002, bts, err = msgp.ReadArrayHeaderBytes(bts)
+		if err != nil {
+			err = msgp.WrapError(err, "Drain")
+			return
+		}
+		if zb0002 != 2 {
+			err = msgp.ArrayError{Wanted: 2, Got: zb0002}
+			return
+		}
+		z.Drain.Name, bts, err = msgp.ReadStringBytes(bts)
+		if err != nil {
+			err = msgp.WrapError(err, "Drain", "Name")
+			return
+		}
+		var zb0003 uint32
+		zb0003, bts, err = msgp.ReadArrayHeaderBytes(bts)
+		if err != nil {
+			err = msgp.WrapError(err, "Drain", "Dead")
+			return
+		}
+		if cap(z.Drain.Dead) >= int(zb0003) {
+			z.Drain.Dead = (z.Drain.Dead)[:zb0003]
+		} else {
+			z.Drain.Dead = make([]string, zb0003)
+		}
+		for za0001 := range z.Drain.Dead {
+			z.Drain.Dead[za0001], bts, err = msgp.ReadStringBytes(bts)
+			if err != nil {
+				err = msgp.WrapError(err, "Drain", "Dead", za0001)
+				return
+			}
+		}
+	}
+	if msgp.IsNil(bts) {
+		bts, err = msgp.ReadNilBytes(bts)
+		if err != nil {
+			return
+		}
+		z.Move = nil
+	} else {
+		if z.Move == nil {
+			z.Move = new(move)
+		}
+		bts, err = z.Move.UnmarshalMsg(bts)
+		if err != nil {
+			err = msgp.WrapError(err, "Move")
+			return
+		}
+	}
+	if msgp.IsNil(bts) {
+		bts, err = msgp.ReadNilBytes(bts)
+		if err != nil {
+			return
+		}
+		z.Settle = nil
+	} else {
+		if z.Settle == nil {
+			z.Settle = new(move)
+		}
+		bts, err = z.Settle.UnmarshalMsg(bts)
+		if err != nil {
+			err = msgp.WrapError(err, "Settle")
+			return
+		}
+	}
+	if msgp.IsNil(bts) {
+		bts, err = msgp.ReadNilBytes(bts)
+		if err != nil {
+			return
+		}
+		z.Rebuild = nil
+	} else {
+		if z.Rebuild == nil {
+			z.Rebuild = new(rebuild)
+		}
+		var zb0004 uint32
+		zb0004, bts, err = msgp.ReadArrayHeaderBytes(bts)
+		if err != nil {
+			err = msgp.WrapError(err, "Rebuild")
+			return
+		}
+		if zb0004 != 2 {
+			err = msgp.ArrayError{Wanted: 2, Got: zb0004}
+			return
+		}
+		z.Rebuild.Group, bts, err = msgp.ReadIntBytes(bts)
+		if err != nil {
+			err = msgp.WrapError(err, "Rebuild", "Group")
+			return
+		}
+		z.Rebuild.Replica, bts, err = msgp.ReadUint32Bytes(bts)
+		if err != nil {
+			err = msgp.WrapError(err, "Rebuild", "Replica")
+			return
+		}
+	}
+	if msgp.IsNil(bts) {
+		bts, err = msgp.ReadNilBytes(bts)
+		if err != nil {
+			return
+		}
+		z.Restore = nil
+	} else {
+		if z.Restore == nil {
+			z.Restore = new(restoreStep)
+		}
+		bts, err = z.Restore.UnmarshalMsg(bts)
+		if err != nil {
+			err = msgp.WrapError(err, "Restore")
 			return
 		}
 	}
@@ -89,6 +283,39 @@ func (z *amendment) Msgsize() (s int) {
 	} else {
 		s += z.Admit.Msgsize()
 	}
+	if z.Remove == nil {
+		s += msgp.NilSize
+	} else {
+		s += z.Remove.Msgsize()
+	}
+	if z.Drain == nil {
+		s += msgp.NilSize
+	} else {
+		s += 1 + msgp.StringPrefixSize + len(z.Drain.Name) + msgp.ArrayHeaderSize
+		for za0001 := range z.Drain.Dead {
+			s += msgp.StringPrefixSize + len(z.Drain.Dead[za0001])
+		}
+	}
+	if z.Move == nil {
+		s += msgp.NilSize
+	} else {
+		s += z.Move.Msgsize()
+	}
+	if z.Settle == nil {
+		s += msgp.NilSize
+	} else {
+		s += z.Settle.Msgsize()
+	}
+	if z.Rebuild == nil {
+		s += msgp.NilSize
+	} else {
+		s += 1 + msgp.IntSize + msgp.Uint32Size
+	}
+	if z.Restore == nil {
+		s += msgp.NilSize
+	} else {
+		s += z.Restore.Msgsize()
+	}
 	if z.Deploy == nil {
 		s += msgp.NilSize
 	} else {
@@ -100,13 +327,13 @@ func (z *amendment) Msgsize() (s int) {
 // MarshalMsg implements msgp.Marshaler
 func (z *directory) MarshalMsg(b []byte) (o []byte, err error) {
 	o = msgp.Require(b, z.Msgsize())
-	// array header, size 8
-	o = append(o, 0x98)
+	// array header, size 11
+	o = append(o, 0x9b)
 	o = msgp.AppendString(o, z.Cluster)
-	o = msgp.AppendInt64(o, z.Epoch)
 	o = msgp.AppendBytes(o, z.SealKey)
 	o = msgp.AppendInt(o, z.Copies)
 	o = msgp.AppendUint32(o, z.LastReplica)
+	o = msgp.AppendByte(o, z.Logic)
 	o = msgp.AppendArrayHeader(o, uint32(len(z.Members)))
 	for za0001 := range z.Members {
 		o, err = z.Members[za0001].MarshalMsg(o)
@@ -114,6 +341,11 @@ func (z *directory) MarshalMsg(b []byte) (o []byte, err error) {
 			err = msgp.WrapError(err, "Members", za0001)
 			return
 		}
+	}
+	o, err = z.Own.MarshalMsg(o)
+	if err != nil {
+		err = msgp.WrapError(err, "Own")
+		return
 	}
 	o = msgp.AppendArrayHeader(o, uint32(len(z.Shards)))
 	for za0002 := range z.Shards {
@@ -123,11 +355,20 @@ func (z *directory) MarshalMsg(b []byte) (o []byte, err error) {
 			return
 		}
 	}
+	o = msgp.AppendArrayHeader(o, uint32(len(z.Drained)))
+	for za0003 := range z.Drained {
+		o, err = z.Drained[za0003].MarshalMsg(o)
+		if err != nil {
+			err = msgp.WrapError(err, "Drained", za0003)
+			return
+		}
+	}
 	o, err = z.App.MarshalMsg(o)
 	if err != nil {
 		err = msgp.WrapError(err, "App")
 		return
 	}
+	o = msgp.AppendBool(o, z.Dirty)
 	return
 }
 
@@ -139,18 +380,13 @@ func (z *directory) UnmarshalMsg(bts []byte) (o []byte, err error) {
 		err = msgp.WrapError(err)
 		return
 	}
-	if zb0001 != 8 {
-		err = msgp.ArrayError{Wanted: 8, Got: zb0001}
+	if zb0001 != 11 {
+		err = msgp.ArrayError{Wanted: 11, Got: zb0001}
 		return
 	}
 	z.Cluster, bts, err = msgp.ReadStringBytes(bts)
 	if err != nil {
 		err = msgp.WrapError(err, "Cluster")
-		return
-	}
-	z.Epoch, bts, err = msgp.ReadInt64Bytes(bts)
-	if err != nil {
-		err = msgp.WrapError(err, "Epoch")
 		return
 	}
 	z.SealKey, bts, err = msgp.ReadBytesBytes(bts, z.SealKey)
@@ -166,6 +402,11 @@ func (z *directory) UnmarshalMsg(bts []byte) (o []byte, err error) {
 	z.LastReplica, bts, err = msgp.ReadUint32Bytes(bts)
 	if err != nil {
 		err = msgp.WrapError(err, "LastReplica")
+		return
+	}
+	z.Logic, bts, err = msgp.ReadByteBytes(bts)
+	if err != nil {
+		err = msgp.WrapError(err, "Logic")
 		return
 	}
 	var zb0002 uint32
@@ -186,6 +427,11 @@ func (z *directory) UnmarshalMsg(bts []byte) (o []byte, err error) {
 			return
 		}
 	}
+	bts, err = z.Own.UnmarshalMsg(bts)
+	if err != nil {
+		err = msgp.WrapError(err, "Own")
+		return
+	}
 	var zb0003 uint32
 	zb0003, bts, err = msgp.ReadArrayHeaderBytes(bts)
 	if err != nil {
@@ -204,9 +450,32 @@ func (z *directory) UnmarshalMsg(bts []byte) (o []byte, err error) {
 			return
 		}
 	}
+	var zb0004 uint32
+	zb0004, bts, err = msgp.ReadArrayHeaderBytes(bts)
+	if err != nil {
+		err = msgp.WrapError(err, "Drained")
+		return
+	}
+	if cap(z.Drained) >= int(zb0004) {
+		z.Drained = (z.Drained)[:zb0004]
+	} else {
+		z.Drained = make([]member, zb0004)
+	}
+	for za0003 := range z.Drained {
+		bts, err = z.Drained[za0003].UnmarshalMsg(bts)
+		if err != nil {
+			err = msgp.WrapError(err, "Drained", za0003)
+			return
+		}
+	}
 	bts, err = z.App.UnmarshalMsg(bts)
 	if err != nil {
 		err = msgp.WrapError(err, "App")
+		return
+	}
+	z.Dirty, bts, err = msgp.ReadBoolBytes(bts)
+	if err != nil {
+		err = msgp.WrapError(err, "Dirty")
 		return
 	}
 	o = bts
@@ -215,23 +484,88 @@ func (z *directory) UnmarshalMsg(bts []byte) (o []byte, err error) {
 
 // Msgsize returns an upper bound estimate of the number of bytes occupied by the serialized message
 func (z *directory) Msgsize() (s int) {
-	s = 1 + msgp.StringPrefixSize + len(z.Cluster) + msgp.Int64Size + msgp.BytesPrefixSize + len(z.SealKey) + msgp.IntSize + msgp.Uint32Size + msgp.ArrayHeaderSize
+	s = 1 + msgp.StringPrefixSize + len(z.Cluster) + msgp.BytesPrefixSize + len(z.SealKey) + msgp.IntSize + msgp.Uint32Size + msgp.ByteSize + msgp.ArrayHeaderSize
 	for za0001 := range z.Members {
 		s += z.Members[za0001].Msgsize()
 	}
-	s += msgp.ArrayHeaderSize
+	s += z.Own.Msgsize() + msgp.ArrayHeaderSize
 	for za0002 := range z.Shards {
 		s += z.Shards[za0002].Msgsize()
 	}
-	s += z.App.Msgsize()
+	s += msgp.ArrayHeaderSize
+	for za0003 := range z.Drained {
+		s += z.Drained[za0003].Msgsize()
+	}
+	s += z.App.Msgsize() + msgp.BoolSize
+	return
+}
+
+// MarshalMsg implements msgp.Marshaler
+func (z *drain) MarshalMsg(b []byte) (o []byte, err error) {
+	o = msgp.Require(b, z.Msgsize())
+	// array header, size 2
+	o = append(o, 0x92)
+	o = msgp.AppendString(o, z.Name)
+	o = msgp.AppendArrayHeader(o, uint32(len(z.Dead)))
+	for za0001 := range z.Dead {
+		o = msgp.AppendString(o, z.Dead[za0001])
+	}
+	return
+}
+
+// UnmarshalMsg implements msgp.Unmarshaler
+func (z *drain) UnmarshalMsg(bts []byte) (o []byte, err error) {
+	var zb0001 uint32
+	zb0001, bts, err = msgp.ReadArrayHeaderBytes(bts)
+	if err != nil {
+		err = msgp.WrapError(err)
+		return
+	}
+	if zb0001 != 2 {
+		err = msgp.ArrayError{Wanted: 2, Got: zb0001}
+		return
+	}
+	z.Name, bts, err = msgp.ReadStringBytes(bts)
+	if err != nil {
+		err = msgp.WrapError(err, "Name")
+		return
+	}
+	var zb0002 uint32
+	zb0002, bts, err = msgp.ReadArrayHeaderBytes(bts)
+	if err != nil {
+		err = msgp.WrapError(err, "Dead")
+		return
+	}
+	if cap(z.Dead) >= int(zb0002) {
+		z.Dead = (z.Dead)[:zb0002]
+	} else {
+		z.Dead = make([]string, zb0002)
+	}
+	for za0001 := range z.Dead {
+		z.Dead[za0001], bts, err = msgp.ReadStringBytes(bts)
+		if err != nil {
+			err = msgp.WrapError(err, "Dead", za0001)
+			return
+		}
+	}
+	o = bts
+	return
+}
+
+// Msgsize returns an upper bound estimate of the number of bytes occupied by the serialized message
+func (z *drain) Msgsize() (s int) {
+	s = 1 + msgp.StringPrefixSize + len(z.Name) + msgp.ArrayHeaderSize
+	for za0001 := range z.Dead {
+		s += msgp.StringPrefixSize + len(z.Dead[za0001])
+	}
 	return
 }
 
 // MarshalMsg implements msgp.Marshaler
 func (z *identity) MarshalMsg(b []byte) (o []byte, err error) {
 	o = msgp.Require(b, z.Msgsize())
-	// array header, size 8
-	o = append(o, 0x98)
+	// array header, size 9
+	o = append(o, 0x99)
 	o = msgp.AppendString(o, z.ID)
 	o = msgp.AppendString(o, z.Name)
 	o = msgp.AppendInt64(o, z.Boots)
@@ -246,13 +580,17 @@ func (z *identity) MarshalMsg(b []byte) (o []byte, err error) {
 		}
 	}
 	o = msgp.AppendUint32(o, z.Replica)
+	o = msgp.AppendArrayHeader(o, uint32(len(z.Held)))
+	for za0001 := range z.Held {
+		o = msgp.AppendUint32(o, z.Held[za0001])
+	}
 	o = msgp.AppendArrayHeader(o, uint32(len(z.Secrets)))
-	for za0001 := range z.Secrets {
-		o = msgp.AppendString(o, z.Secrets[za0001])
+	for za0002 := range z.Secrets {
+		o = msgp.AppendString(o, z.Secrets[za0002])
 	}
 	o = msgp.AppendArrayHeader(o, uint32(len(z.Seeds)))
-	for za0002 := range z.Seeds {
-		o = msgp.AppendString(o, z.Seeds[za0002])
+	for za0003 := range z.Seeds {
+		o = msgp.AppendString(o, z.Seeds[za0003])
 	}
 	return
 }
@@ -265,8 +603,8 @@ func (z *identity) UnmarshalMsg(bts []byte) (o []byte, err error) {
 		err = msgp.WrapError(err)
 		return
 	}
-	if zb0001 != 8 {
-		err = msgp.ArrayError{Wanted: 8, Got: zb0001}
+	if zb0001 != 9 {
+		err = msgp.ArrayError{Wanted: 9, Got: zb0001}
 		return
 	}
 	z.ID, bts, err = msgp.ReadStringBytes(bts)
@@ -313,36 +651,54 @@ func (z *identity) UnmarshalMsg(bts []byte) (o []byte, err error) {
 	var zb0002 uint32
 	zb0002, bts, err = msgp.ReadArrayHeaderBytes(bts)
 	if err != nil {
-		err = msgp.WrapError(err, "Secrets")
+		err = msgp.WrapError(err, "Held")
 		return
 	}
-	if cap(z.Secrets) >= int(zb0002) {
-		z.Secrets = (z.Secrets)[:zb0002]
+	if cap(z.Held) >= int(zb0002) {
+		z.Held = (z.Held)[:zb0002]
 	} else {
-		z.Secrets = make([]string, zb0002)
+		z.Held = make([]uint32, zb0002)
 	}
-	for za0001 := range z.Secrets {
-		z.Secrets[za0001], bts, err = msgp.ReadStringBytes(bts)
+	for za0001 := range z.Held {
+		z.Held[za0001], bts, err = msgp.ReadUint32Bytes(bts)
 		if err != nil {
-			err = msgp.WrapError(err, "Secrets", za0001)
+			err = msgp.WrapError(err, "Held", za0001)
 			return
 		}
 	}
 	var zb0003 uint32
 	zb0003, bts, err = msgp.ReadArrayHeaderBytes(bts)
 	if err != nil {
+		err = msgp.WrapError(err, "Secrets")
+		return
+	}
+	if cap(z.Secrets) >= int(zb0003) {
+		z.Secrets = (z.Secrets)[:zb0003]
+	} else {
+		z.Secrets = make([]string, zb0003)
+	}
+	for za0002 := range z.Secrets {
+		z.Secrets[za0002], bts, err = msgp.ReadStringBytes(bts)
+		if err != nil {
+			err = msgp.WrapError(err, "Secrets", za0002)
+			return
+		}
+	}
+	var zb0004 uint32
+	zb0004, bts, err = msgp.ReadArrayHeaderBytes(bts)
+	if err != nil {
 		err = msgp.WrapError(err, "Seeds")
 		return
 	}
-	if cap(z.Seeds) >= int(zb0003) {
-		z.Seeds = (z.Seeds)[:zb0003]
+	if cap(z.Seeds) >= int(zb0004) {
+		z.Seeds = (z.Seeds)[:zb0004]
 	} else {
-		z.Seeds = make([]string, zb0003)
+		z.Seeds = make([]string, zb0004)
 	}
-	for za0002 := range z.Seeds {
-		z.Seeds[za0002], bts, err = msgp.ReadStringBytes(bts)
+	for za0003 := range z.Seeds {
+		z.Seeds[za0003], bts, err = msgp.ReadStringBytes(bts)
 		if err != nil {
-			err = msgp.WrapError(err, "Seeds", za0002)
+			err = msgp.WrapError(err, "Seeds", za0003)
 			return
 		}
 	}
@@ -358,13 +714,13 @@ func (z *identity) Msgsize() (s int) {
 	} else {
 		s += z.Genesis.Msgsize()
 	}
-	s += msgp.Uint32Size + msgp.ArrayHeaderSize
-	for za0001 := range z.Secrets {
-		s += msgp.StringPrefixSize + len(z.Secrets[za0001])
+	s += msgp.Uint32Size + msgp.ArrayHeaderSize + (len(z.Held) * (msgp.Uint32Size)) + msgp.ArrayHeaderSize
+	for za0002 := range z.Secrets {
+		s += msgp.StringPrefixSize + len(z.Secrets[za0002])
 	}
 	s += msgp.ArrayHeaderSize
-	for za0002 := range z.Seeds {
-		s += msgp.StringPrefixSize + len(z.Seeds[za0002])
+	for za0003 := range z.Seeds {
+		s += msgp.StringPrefixSize + len(z.Seeds[za0003])
 	}
 	return
 }
@@ -372,13 +728,16 @@ func (z *identity) Msgsize() (s int) {
 // MarshalMsg implements msgp.Marshaler
 func (z *member) MarshalMsg(b []byte) (o []byte, err error) {
 	o = msgp.Require(b, z.Msgsize())
-	// array header, size 5
-	o = append(o, 0x95)
+	// array header, size 8
+	o = append(o, 0x98)
 	o = msgp.AppendString(o, z.ID)
 	o = msgp.AppendString(o, z.Name)
 	o = msgp.AppendString(o, z.Zone)
 	o = msgp.AppendUint32(o, z.Replica)
-	o = msgp.AppendBool(o, z.Voter)
+	o = msgp.AppendByte(o, z.Logic)
+	o = msgp.AppendInt64(o, z.Boots)
+	o = msgp.AppendBool(o, z.Draining)
+	o = msgp.AppendBool(o, z.Lost)
 	return
 }
 
@@ -390,8 +749,8 @@ func (z *member) UnmarshalMsg(bts []byte) (o []byte, err error) {
 		err = msgp.WrapError(err)
 		return
 	}
-	if zb0001 != 5 {
-		err = msgp.ArrayError{Wanted: 5, Got: zb0001}
+	if zb0001 != 8 {
+		err = msgp.ArrayError{Wanted: 8, Got: zb0001}
 		return
 	}
 	z.ID, bts, err = msgp.ReadStringBytes(bts)
@@ -414,9 +773,24 @@ func (z *member) UnmarshalMsg(bts []byte) (o []byte, err error) {
 		err = msgp.WrapError(err, "Replica")
 		return
 	}
-	z.Voter, bts, err = msgp.ReadBoolBytes(bts)
+	z.Logic, bts, err = msgp.ReadByteBytes(bts)
 	if err != nil {
-		err = msgp.WrapError(err, "Voter")
+		err = msgp.WrapError(err, "Logic")
+		return
+	}
+	z.Boots, bts, err = msgp.ReadInt64Bytes(bts)
+	if err != nil {
+		err = msgp.WrapError(err, "Boots")
+		return
+	}
+	z.Draining, bts, err = msgp.ReadBoolBytes(bts)
+	if err != nil {
+		err = msgp.WrapError(err, "Draining")
+		return
+	}
+	z.Lost, bts, err = msgp.ReadBoolBytes(bts)
+	if err != nil {
+		err = msgp.WrapError(err, "Lost")
 		return
 	}
 	o = bts
@@ -425,12 +799,263 @@ func (z *member) UnmarshalMsg(bts []byte) (o []byte, err error) {
 
 // Msgsize returns an upper bound estimate of the number of bytes occupied by the serialized message
 func (z *member) Msgsize() (s int) {
-	s = 1 + msgp.StringPrefixSize + len(z.ID) + msgp.StringPrefixSize + len(z.Name) + msgp.StringPrefixSize + len(z.Zone) + msgp.Uint32Size + msgp.BoolSize
+	s = 1 + msgp.StringPrefixSize + len(z.ID) + msgp.StringPrefixSize + len(z.Name) + msgp.StringPrefixSize + len(z.Zone) + msgp.Uint32Size + msgp.ByteSize + msgp.Int64Size + msgp.BoolSize + msgp.BoolSize
 	return
 }
 
 // MarshalMsg implements msgp.Marshaler
-func (z placement) MarshalMsg(b []byte) (o []byte, err error) {
+func (z *move) MarshalMsg(b []byte) (o []byte, err error) {
+	o = msgp.Require(b, z.Msgsize())
+	// array header, size 3
+	o = append(o, 0x93)
+	o = msgp.AppendInt(o, z.Group)
+	o = msgp.AppendInt64(o, z.Generation)
+	o = msgp.AppendArrayHeader(o, uint32(len(z.Voters)))
+	for za0001 := range z.Voters {
+		o = msgp.AppendString(o, z.Voters[za0001])
+	}
+	return
+}
+
+// UnmarshalMsg implements msgp.Unmarshaler
+func (z *move) UnmarshalMsg(bts []byte) (o []byte, err error) {
+	var zb0001 uint32
+	zb0001, bts, err = msgp.ReadArrayHeaderBytes(bts)
+	if err != nil {
+		err = msgp.WrapError(err)
+		return
+	}
+	if zb0001 != 3 {
+		err = msgp.ArrayError{Wanted: 3, Got: zb0001}
+		return
+	}
+	z.Group, bts, err = msgp.ReadIntBytes(bts)
+	if err != nil {
+		err = msgp.WrapError(err, "Group")
+		return
+	}
+	z.Generation, bts, err = msgp.ReadInt64Bytes(bts)
+	if err != nil {
+		err = msgp.WrapError(err, "Generation")
+		return
+	}
+	var zb0002 uint32
+	zb0002, bts, err = msgp.ReadArrayHeaderBytes(bts)
+	if err != nil {
+		err = msgp.WrapError(err, "Voters")
+		return
+	}
+	if cap(z.Voters) >= int(zb0002) {
+		z.Voters = (z.Voters)[:zb0002]
+	} else {
+		z.Voters = make([]string, zb0002)
+	}
+	for za0001 := range z.Voters {
+		z.Voters[za0001], bts, err = msgp.ReadStringBytes(bts)
+		if err != nil {
+			err = msgp.WrapError(err, "Voters", za0001)
+			return
+		}
+	}
+	o = bts
+	return
+}
+
+// Msgsize returns an upper bound estimate of the number of bytes occupied by the serialized message
+func (z *move) Msgsize() (s int) {
+	s = 1 + msgp.IntSize + msgp.Int64Size + msgp.ArrayHeaderSize
+	for za0001 := range z.Voters {
+		s += msgp.StringPrefixSize + len(z.Voters[za0001])
+	}
+	return
+}
+
+// MarshalMsg implements msgp.Marshaler
+func (z *plan) MarshalMsg(b []byte) (o []byte, err error) {
+	o = msgp.Require(b, z.Msgsize())
+	// array header, size 6
+	o = append(o, 0x96)
+	o = msgp.AppendInt(o, z.FirstSlot)
+	o = msgp.AppendInt(o, z.LastSlot)
+	o = msgp.AppendArrayHeader(o, uint32(len(z.Voters)))
+	for za0001 := range z.Voters {
+		// array header, size 2
+		o = append(o, 0x92)
+		o = msgp.AppendString(o, z.Voters[za0001].Node)
+		o = msgp.AppendUint32(o, z.Voters[za0001].Replica)
+	}
+	o = msgp.AppendBool(o, z.Moving)
+	o = msgp.AppendArrayHeader(o, uint32(len(z.Retiring)))
+	for za0002 := range z.Retiring {
+		// array header, size 2
+		o = append(o, 0x92)
+		o = msgp.AppendString(o, z.Retiring[za0002].Node)
+		o = msgp.AppendUint32(o, z.Retiring[za0002].Replica)
+	}
+	o = msgp.AppendInt64(o, z.Generation)
+	return
+}
+
+// UnmarshalMsg implements msgp.Unmarshaler
+func (z *plan) UnmarshalMsg(bts []byte) (o []byte, err error) {
+	var zb0001 uint32
+	zb0001, bts, err = msgp.ReadArrayHeaderBytes(bts)
+	if err != nil {
+		err = msgp.WrapError(err)
+		return
+	}
+	if zb0001 != 6 {
+		err = msgp.ArrayError{Wanted: 6, Got: zb0001}
+		return
+	}
+	z.FirstSlot, bts, err = msgp.ReadIntBytes(bts)
+	if err != nil {
+		err = msgp.WrapError(err, "FirstSlot")
+		return
+	}
+	z.LastSlot, bts, err = msgp.ReadIntBytes(bts)
+	if err != nil {
+		err = msgp.WrapError(err, "LastSlot")
+		return
+	}
+	var zb0002 uint32
+	zb0002, bts, err = msgp.ReadArrayHeaderBytes(bts)
+	if err != nil {
+		err = msgp.WrapError(err, "Voters")
+		return
+	}
+	if cap(z.Voters) >= int(zb0002) {
+		z.Voters = (z.Voters)[:zb0002]
+	} else {
+		z.Voters = make([]replicaAt, zb0002)
+	}
+	for za0001 := range z.Voters {
+		var zb0003 uint32
+		zb0003, bts, err = msgp.ReadArrayHeaderBytes(bts)
+		if err != nil {
+			err = msgp.WrapError(err, "Voters", za0001)
+			return
+		}
+		if zb0003 != 2 {
+			err = msgp.ArrayError{Wanted: 2, Got: zb0003}
+			return
+		}
+		z.Voters[za0001].Node, bts, err = msgp.ReadStringBytes(bts)
+		if err != nil {
+			err = msgp.WrapError(err, "Voters", za0001, "Node")
+			return
+		}
+		z.Voters[za0001].Replica, bts, err = msgp.ReadUint32Bytes(bts)
+		if err != nil {
+			err = msgp.WrapError(err, "Voters", za0001, "Replica")
+			return
+		}
+	}
+	z.Moving, bts, err = msgp.ReadBoolBytes(bts)
+	if err != nil {
+		err = msgp.WrapError(err, "Moving")
+		return
+	}
+	var zb0004 uint32
+	zb0004, bts, err = msgp.ReadArrayHeaderBytes(bts)
+	if err != nil {
+		err = msgp.WrapError(err, "Retiring")
+		return
+	}
+	if cap(z.Retiring) >= int(zb0004) {
+		z.Retiring = (z.Retiring)[:zb0004]
+	} else {
+		z.Retiring = make([]replicaAt, zb0004)
+	}
+	for za0002 := range z.Retiring {
+		var zb0005 uint32
+		zb0005, bts, err = msgp.ReadArrayHeaderBytes(bts)
+		if err != nil {
+			err = msgp.WrapError(err, "Retiring", za0002)
+			return
+		}
+		if zb0005 != 2 {
+			err = msgp.ArrayError{Wanted: 2, Got: zb0005}
+			return
+		}
+		z.Retiring[za0002].Node, bts, err = msgp.ReadStringBytes(bts)
+		if err != nil {
+			err = msgp.WrapError(err, "Retiring", za0002, "Node")
+			return
+		}
+		z.Retiring[za0002].Replica, bts, err = msgp.ReadUint32Bytes(bts)
+		if err != nil {
+			err = msgp.WrapError(err, "Retiring", za0002, "Replica")
+			return
+		}
+	}
+	z.Generation, bts, err = msgp.ReadInt64Bytes(bts)
+	if err != nil {
+		err = msgp.WrapError(err, "Generation")
+		return
+	}
+	o = bts
+	return
+}
+
+// Msgsize returns an upper bound estimate of the number of bytes occupied by the serialized message
+func (z *plan) Msgsize() (s int) {
+	s = 1 + msgp.IntSize + msgp.IntSize + msgp.ArrayHeaderSize
+	for za0001 := range z.Voters {
+		s += 1 + msgp.StringPrefixSize + len(z.Voters[za0001].Node) + msgp.Uint32Size
+	}
+	s += msgp.BoolSize + msgp.ArrayHeaderSize
+	for za0002 := range z.Retiring {
+		s += 1 + msgp.StringPrefixSize + len(z.Retiring[za0002].Node) + msgp.Uint32Size
+	}
+	s += msgp.Int64Size
+	return
+}
+
+// MarshalMsg implements msgp.Marshaler
+func (z rebuild) MarshalMsg(b []byte) (o []byte, err error) {
+	o = msgp.Require(b, z.Msgsize())
+	// array header, size 2
+	o = append(o, 0x92)
+	o = msgp.AppendInt(o, z.Group)
+	o = msgp.AppendUint32(o, z.Replica)
+	return
+}
+
+// UnmarshalMsg implements msgp.Unmarshaler
+func (z *rebuild) UnmarshalMsg(bts []byte) (o []byte, err error) {
+	var zb0001 uint32
+	zb0001, bts, err = msgp.ReadArrayHeaderBytes(bts)
+	if err != nil {
+		err = msgp.WrapError(err)
+		return
+	}
+	if zb0001 != 2 {
+		err = msgp.ArrayError{Wanted: 2, Got: zb0001}
+		return
+	}
+	z.Group, bts, err = msgp.ReadIntBytes(bts)
+	if err != nil {
+		err = msgp.WrapError(err, "Group")
+		return
+	}
+	z.Replica, bts, err = msgp.ReadUint32Bytes(bts)
+	if err != nil {
+		err = msgp.WrapError(err, "Replica")
+		return
+	}
+	o = bts
+	return
+}
+
+// Msgsize returns an upper bound estimate of the number of bytes occupied by the serialized message
+func (z rebuild) Msgsize() (s int) {
+	s = 1 + msgp.IntSize + msgp.Uint32Size
+	return
+}
+
+// MarshalMsg implements msgp.Marshaler
+func (z replicaAt) MarshalMsg(b []byte) (o []byte, err error) {
 	o = msgp.Require(b, z.Msgsize())
 	// array header, size 2
 	o = append(o, 0x92)
@@ -440,7 +1065,7 @@ func (z placement) MarshalMsg(b []byte) (o []byte, err error) {
 }
 
 // UnmarshalMsg implements msgp.Unmarshaler
-func (z *placement) UnmarshalMsg(bts []byte) (o []byte, err error) {
+func (z *replicaAt) UnmarshalMsg(bts []byte) (o []byte, err error) {
 	var zb0001 uint32
 	zb0001, bts, err = msgp.ReadArrayHeaderBytes(bts)
 	if err != nil {
@@ -466,92 +1091,117 @@ func (z *placement) UnmarshalMsg(bts []byte) (o []byte, err error) {
 }
 
 // Msgsize returns an upper bound estimate of the number of bytes occupied by the serialized message
-func (z placement) Msgsize() (s int) {
+func (z replicaAt) Msgsize() (s int) {
 	s = 1 + msgp.StringPrefixSize + len(z.Node) + msgp.Uint32Size
 	return
 }
 
 // MarshalMsg implements msgp.Marshaler
-func (z *plan) MarshalMsg(b []byte) (o []byte, err error) {
+func (z restorePhase) MarshalMsg(b []byte) (o []byte, err error) {
 	o = msgp.Require(b, z.Msgsize())
-	// array header, size 3
-	o = append(o, 0x93)
-	o = msgp.AppendInt(o, z.FirstSlot)
-	o = msgp.AppendInt(o, z.LastSlot)
-	o = msgp.AppendArrayHeader(o, uint32(len(z.Voters)))
-	for za0001 := range z.Voters {
-		// array header, size 2
-		o = append(o, 0x92)
-		o = msgp.AppendString(o, z.Voters[za0001].Node)
-		o = msgp.AppendUint32(o, z.Voters[za0001].Replica)
-	}
+	o = msgp.AppendUint8(o, uint8(z))
 	return
 }
 
 // UnmarshalMsg implements msgp.Unmarshaler
-func (z *plan) UnmarshalMsg(bts []byte) (o []byte, err error) {
-	var zb0001 uint32
-	zb0001, bts, err = msgp.ReadArrayHeaderBytes(bts)
-	if err != nil {
-		err = msgp.WrapError(err)
-		return
-	}
-	if zb0001 != 3 {
-		err = msgp.ArrayError{Wanted: 3, Got: zb0001}
-		return
-	}
-	z.FirstSlot, bts, err = msgp.ReadIntBytes(bts)
-	if err != nil {
-		err = msgp.WrapError(err, "FirstSlot")
-		return
-	}
-	z.LastSlot, bts, err = msgp.ReadIntBytes(bts)
-	if err != nil {
-		err = msgp.WrapError(err, "LastSlot")
-		return
-	}
-	var zb0002 uint32
-	zb0002, bts, err = msgp.ReadArrayHeaderBytes(bts)
-	if err != nil {
-		err = msgp.WrapError(err, "Voters")
-		return
-	}
-	if cap(z.Voters) >= int(zb0002) {
-		z.Voters = (z.Voters)[:zb0002]
-	} else {
-		z.Voters = make([]placement, zb0002)
-	}
-	for za0001 := range z.Voters {
-		var zb0003 uint32
-		zb0003, bts, err = msgp.ReadArrayHeaderBytes(bts)
+func (z *restorePhase) UnmarshalMsg(bts []byte) (o []byte, err error) {
+	{
+		var zb0001 uint8
+		zb0001, bts, err = msgp.ReadUint8Bytes(bts)
 		if err != nil {
-			err = msgp.WrapError(err, "Voters", za0001)
+			err = msgp.WrapError(err)
 			return
 		}
-		if zb0003 != 2 {
-			err = msgp.ArrayError{Wanted: 2, Got: zb0003}
-			return
-		}
-		z.Voters[za0001].Node, bts, err = msgp.ReadStringBytes(bts)
-		if err != nil {
-			err = msgp.WrapError(err, "Voters", za0001, "Node")
-			return
-		}
-		z.Voters[za0001].Replica, bts, err = msgp.ReadUint32Bytes(bts)
-		if err != nil {
-			err = msgp.WrapError(err, "Voters", za0001, "Replica")
-			return
-		}
+		(*z) = restorePhase(zb0001)
 	}
 	o = bts
 	return
 }
 
 // Msgsize returns an upper bound estimate of the number of bytes occupied by the serialized message
-func (z *plan) Msgsize() (s int) {
-	s = 1 + msgp.IntSize + msgp.IntSize + msgp.ArrayHeaderSize
-	for za0001 := range z.Voters {
-		s += 1 + msgp.StringPrefixSize + len(z.Voters[za0001].Node) + msgp.Uint32Size
+func (z restorePhase) Msgsize() (s int) {
+	s = msgp.Uint8Size
+	return
+}
+
+// MarshalMsg implements msgp.Marshaler
+func (z *restoreStep) MarshalMsg(b []byte) (o []byte, err error) {
+	o = msgp.Require(b, z.Msgsize())
+	// array header, size 4
+	o = append(o, 0x94)
+	o = msgp.AppendUint8(o, uint8(z.Phase))
+	o = msgp.AppendInt64(o, z.Version)
+	o = msgp.AppendArrayHeader(o, uint32(len(z.Files)))
+	for za0001 := range z.Files {
+		o, err = z.Files[za0001].MarshalMsg(o)
+		if err != nil {
+			err = msgp.WrapError(err, "Files", za0001)
+			return
+		}
 	}
+	o = msgp.AppendInt64(o, z.Epoch)
+	return
+}
+
+// UnmarshalMsg implements msgp.Unmarshaler
+func (z *restoreStep) UnmarshalMsg(bts []byte) (o []byte, err error) {
+	var zb0001 uint32
+	zb0001, bts, err = msgp.ReadArrayHeaderBytes(bts)
+	if err != nil {
+		err = msgp.WrapError(err)
+		return
+	}
+	if zb0001 != 4 {
+		err = msgp.ArrayError{Wanted: 4, Got: zb0001}
+		return
+	}
+	{
+		var zb0002 uint8
+		zb0002, bts, err = msgp.ReadUint8Bytes(bts)
+		if err != nil {
+			err = msgp.WrapError(err, "Phase")
+			return
+		}
+		z.Phase = restorePhase(zb0002)
+	}
+	z.Version, bts, err = msgp.ReadInt64Bytes(bts)
+	if err != nil {
+		err = msgp.WrapError(err, "Version")
+		return
+	}
+	var zb0003 uint32
+	zb0003, bts, err = msgp.ReadArrayHeaderBytes(bts)
+	if err != nil {
+		err = msgp.WrapError(err, "Files")
+		return
+	}
+	if cap(z.Files) >= int(zb0003) {
+		z.Files = (z.Files)[:zb0003]
+	} else {
+		z.Files = make([]fsm.File, zb0003)
+	}
+	for za0001 := range z.Files {
+		bts, err = z.Files[za0001].UnmarshalMsg(bts)
+		if err != nil {
+			err = msgp.WrapError(err, "Files", za0001)
+			return
+		}
+	}
+	z.Epoch, bts, err = msgp.ReadInt64Bytes(bts)
+	if err != nil {
+		err = msgp.WrapError(err, "Epoch")
+		return
+	}
+	o = bts
+	return
+}
+
+// Msgsize returns an upper bound estimate of the number of bytes occupied by the serialized message
+func (z *restoreStep) Msgsize() (s int) {
+	s = 1 + msgp.Uint8Size + msgp.Int64Size + msgp.ArrayHeaderSize
+	for za0001 := range z.Files {
+		s += z.Files[za0001].Msgsize()
+	}
+	s += msgp.Int64Size
 	return
 }

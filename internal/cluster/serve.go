@@ -2,8 +2,10 @@ package cluster
 
 import (
 	"context"
+	"errors"
 	"fmt"
 
+	"github.com/synodsync/synod/internal/disk"
 	"github.com/synodsync/synod/internal/fsm"
 	"github.com/synodsync/synod/internal/query"
 	"github.com/synodsync/synod/internal/render"
@@ -19,8 +21,11 @@ func (n *Node) serve(ctx context.Context, e *errand) (render.Answer, error) {
 	case taskAdmit:
 		return n.sponsor(ctx, e.Payload)
 	case taskAwaitApp:
-		_, err := n.awaitKnowledge(ctx, func(d *directory) bool { return d.App.Version >= e.Version })
+		_, err := n.awaitApp(ctx, e.Version)
 		return render.Answer{}, err
+	case taskCondemn:
+		n.fail(fmt.Errorf("%w: its copy of the directory differs from the majority's", disk.ErrCorrupt))
+		return render.Answer{}, nil
 	}
 	g := n.group(e.Group)
 	if g == nil {
@@ -30,7 +35,18 @@ func (n *Node) serve(ctx context.Context, e *errand) (render.Answer, error) {
 	if l == nil {
 		return render.Answer{}, shard.ErrNotLeader
 	}
+	answer, err := n.serveReplica(ctx, g, l, e)
+	if errors.Is(err, fsm.ErrClosed) {
+		err = shard.ErrNotLeader
+	}
+	return answer, err
+}
+
+func (n *Node) serveReplica(ctx context.Context, g *group, l *local, e *errand) (render.Answer, error) {
 	switch e.Task {
+	case taskExtent:
+		status := l.replica.Status()
+		return render.Encode(extent{Term: status.LastTerm, Index: status.LastIndex}), nil
 	case taskPropose:
 		return l.propose(ctx, e)
 	case taskQuery:
@@ -52,6 +68,9 @@ func (n *Node) serve(ctx context.Context, e *errand) (render.Answer, error) {
 
 // propose commits a command. The reply is built here, off the FSM's goroutine.
 func (l *local) propose(ctx context.Context, e *errand) (render.Answer, error) {
+	if !e.Urgent && !l.replica.HasRoom() {
+		return render.Answer{}, shard.ErrDiskFull
+	}
 	result, err := l.replica.Propose(ctx, e.Space, e.Payload)
 	switch result := result.(type) {
 	case *fsm.Outcome:

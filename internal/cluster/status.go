@@ -2,11 +2,11 @@ package cluster
 
 import (
 	"context"
-	"encoding/hex"
 	"slices"
 	"sync"
 	"time"
 
+	"github.com/synodsync/synod/internal/metrics"
 	"github.com/synodsync/synod/internal/render"
 	"github.com/synodsync/synod/internal/shard"
 	"github.com/synodsync/synod/protocol"
@@ -21,11 +21,17 @@ func (n *Node) Status(ctx context.Context) render.Answer {
 	if problem != nil {
 		return render.Problem(problem)
 	}
-	status := protocol.Cluster{ID: known.Cluster, Shards: make([]protocol.Shard, len(n.shards)), Directory: n.describe(ctx, n.directory)}
+	status := protocol.Cluster{ID: known.Cluster, Logic: int(known.Logic), Restoring: known.App.Closed,
+		Shards: make([]protocol.Shard, len(n.shards)), Directory: n.describe(ctx, n.directory)}
 	for _, m := range known.Members {
 		contact := n.gossip.contact(m.ID)
-		node := protocol.Node{Name: m.Name, ID: m.ID, Zone: m.Zone, Peer: contact.peer, State: protocol.NodeDead}
-		if contact.alive {
+		node := protocol.Node{Name: m.Name, ID: m.ID, Zone: m.Zone, Logic: int(m.Logic), Peer: contact.peer, State: protocol.NodeDead}
+		switch {
+		case m.ID == n.id() && n.out.Load():
+			continue
+		case m.Draining:
+			node.State = protocol.NodeDraining
+		case contact.alive && !m.Lost:
 			node.State = protocol.NodeAlive
 		}
 		status.Nodes = append(status.Nodes, node)
@@ -47,7 +53,7 @@ func (n *Node) Locate(ctx context.Context, space string) render.Answer {
 }
 
 func (n *Node) describe(ctx context.Context, g *group) (description protocol.Shard) {
-	if l := g.local.Load(); l != nil {
+	if l := g.local.Load(); l != nil && (g.rooted.Load() || l.replica.Leader().Node != "") {
 		return n.describeHere(g.id, l)
 	}
 	ctx, cancel := context.WithTimeout(ctx, describePatience)
@@ -62,15 +68,11 @@ func (n *Node) describe(ctx context.Context, g *group) (description protocol.Sha
 
 func (n *Node) describeHere(id int, l *local) protocol.Shard {
 	status := l.replica.Status()
-	return protocol.Shard{ID: id, Leader: n.name(status.Leader), Voters: n.names(status.Voters), Learners: n.names(status.Learners)}
+	return protocol.Shard{ID: id, Leader: n.name(status.Leader), Voters: n.names(status.Voters), Learners: n.names(status.Learners),
+		Moving: n.known.Load().plan(id).Moving}
 }
 
-func (n *Node) name(id shard.ID) string {
-	if m := n.known.Load().member(id.Node); m != nil {
-		return m.Name
-	}
-	return id.Node
-}
+func (n *Node) name(id shard.ID) string { return n.known.Load().names([]string{id.Node})[0] }
 
 func (n *Node) names(ids []shard.ID) (names []string) {
 	for _, id := range ids {
@@ -80,33 +82,32 @@ func (n *Node) names(ids []shard.ID) (names []string) {
 	return names
 }
 
-// Verify has the replicas of a group sum their state at one log index. It takes
-// as long as reading the group does, so only finding a leader has a deadline.
-func (n *Node) Verify(ctx context.Context, id int) render.Answer {
-	finding, cancel := context.WithTimeout(ctx, Patience)
-	defer cancel()
-	if _, problem := n.awaitServing(finding); problem != nil {
-		return render.Problem(problem)
+// state describes the node for its metrics.
+func (n *Node) state() metrics.State {
+	s := metrics.State{Ready: n.Ready(), DiskFreeBytes: n.room.free.Load(), DiskTotalBytes: n.room.total.Load(), DiskShort: n.room.short.Load()}
+	if !n.isServing() {
+		return s
 	}
-	t := trip{node: n, group: n.group(id), repeatable: true, until: finding}
-	if t.group == nil {
-		return render.Problem(protocol.Errorf(protocol.CodeNotFound, "there is no shard %d", id))
-	}
-	return t.finish(t.toLeader(ctx, &errand{Task: taskVerify, Group: id}))
-}
-
-func (n *Node) verifyHere(ctx context.Context, id int, l *local) (render.Answer, error) {
-	index, sums, err := l.replica.Verify(ctx)
-	if err != nil {
-		return render.Answer{}, err
-	}
-	verification := protocol.Verification{Shard: id, Index: index}
-	for _, sum := range sums {
-		checksum := protocol.Checksum{Node: n.name(sum.Replica), Checksum: hex.EncodeToString(sum.Sum)}
-		if sum.Err != nil {
-			checksum.Error = sum.Err.Error()
+	known := n.known.Load()
+	s.AppVersion, s.Logic = known.App.Version, int64(known.Logic)
+	for _, m := range known.Members {
+		if n.gossip.contact(m.ID).alive {
+			s.NodesAlive++
+		} else {
+			s.NodesDead++
 		}
-		verification.Replicas = append(verification.Replicas, checksum)
 	}
-	return render.Encode(verification), nil
+	for _, g := range n.groups() {
+		if known.plan(g.id).Moving {
+			s.GroupsMoving++
+		}
+		if l := g.local.Load(); l != nil {
+			status := l.replica.Status()
+			s.Replicas = append(s.Replicas, metrics.Replica{
+				Shard: g.id, Leads: status.Leader == l.replica.ID(), HasLeader: status.Leader.Node != "",
+				Applied: status.Applied, Lag: status.Lag, LogBytes: status.LogBytes, Waiting: status.WaitingBytes,
+			})
+		}
+	}
+	return s
 }

@@ -24,12 +24,14 @@ const (
 	lockFile      = "LOCK"
 	logFolder     = "log"
 	stateFolder   = "state"
+	scratchFolder = "scratch"
 	directoryFile = "directory.db"
 )
 
 // storage is a node's data folder.
 type storage struct {
 	id       string
+	disk     disk.Disk
 	logs     *raftlog.Shared
 	bolt     raftlog.Bolt
 	state    *store.DB
@@ -40,25 +42,21 @@ type storage struct {
 	self     atomic.Pointer[identity]
 }
 
-func openStorage(config *Config, fail func(error)) (*storage, error) {
-	s := &storage{watchdog: raftlog.NewWatchdog(fail)}
-	if err := s.open(config, fail); err != nil {
-		return nil, errors.Join(err, s.Close())
-	}
-	return s, nil
-}
-
+// open must be followed by Close, even if it fails.
 func (s *storage) open(config *Config, fail func(error)) (err error) {
 	dir := config.DataDir
 	if err := s.lock(config); err != nil {
 		return err
 	}
+	if err := errors.Join(setAside(config), config.FS.RemoveAll(filepath.Join(dir, scratchFolder))); err != nil {
+		return err
+	}
 	// Each database has a memtable in use and one being flushed or kept for reuse.
 	cache := pebble.NewCache(config.CacheBytes + 2*(store.MemtableBytes+raftlog.MemtableBytes))
-	defer cache.Unref()
-	d := disk.Disk{FS: config.FS, Cache: cache, Log: config.Log, Fail: fail}
+	s.closers = append(s.closers, closerFunc(cache.Unref))
+	s.disk = disk.Disk{FS: config.FS, Cache: cache, Log: config.Log, Fail: fail}
 
-	if s.logs, err = raftlog.OpenShared(d, filepath.Join(dir, logFolder)); err != nil {
+	if s.logs, err = raftlog.OpenShared(s.disk, filepath.Join(dir, logFolder)); err != nil {
 		return err
 	}
 	s.closers = append(s.closers, s.logs)
@@ -66,7 +64,7 @@ func (s *storage) open(config *Config, fail func(error)) (err error) {
 	if err != nil {
 		return err
 	}
-	if s.state, err = store.Open(d, filepath.Join(dir, stateFolder)); err != nil {
+	if s.state, err = store.Open(s.disk, filepath.Join(dir, stateFolder)); err != nil {
 		return err
 	}
 	s.closers = append(s.closers, s.state)

@@ -2,6 +2,7 @@ package cluster
 
 import (
 	"context"
+	"errors"
 	"sync"
 	"time"
 
@@ -24,11 +25,11 @@ func (n *Node) sweep() {
 		interval = sweepInterval
 		for _, g := range n.shards {
 			l := n.leading(g)
-			if l == nil {
+			if l == nil || l.spaces.Running().App.Closed {
 				continue
 			}
 			due, last, err := n.findDue(l, after[g.id])
-			if err != nil {
+			if err != nil && !errors.Is(err, fsm.ErrClosed) {
 				n.fail(err)
 				return
 			}

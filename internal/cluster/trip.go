@@ -40,7 +40,7 @@ func (t *trip) toLeader(ctx context.Context, e *errand) (render.Answer, error) {
 			if t.uncertain = t.uncertain || e.Task == taskPropose; !t.repeatable {
 				return answer, err
 			}
-		case errors.Is(err, shard.ErrOverloaded) && t.uncertain:
+		case t.uncertain && (errors.Is(err, shard.ErrOverloaded) || errors.Is(err, shard.ErrDiskFull)):
 			// Only a result can settle the earlier attempt.
 		case !errors.Is(err, shard.ErrNotLeader) && !errors.Is(err, shard.ErrBehind):
 			return answer, err
@@ -56,7 +56,11 @@ func (t *trip) attempt(ctx context.Context, leader string, e *errand, changed <-
 	case "":
 		return render.Answer{}, shard.ErrNotLeader
 	case t.node.id():
-		return t.node.serve(ctx, e)
+		answer, err := t.node.serve(ctx, e)
+		if errors.Is(err, shard.ErrNotLeader) {
+			t.group.hint.Store(nil)
+		}
+		return answer, err
 	}
 	// A deposed leader may never answer. Only a repeatable request can leave it.
 	if !t.repeatable {
@@ -74,7 +78,9 @@ func (t *trip) attempt(ctx context.Context, leader string, e *errand, changed <-
 func (n *Node) findLeader(g *group) (node string, changed <-chan struct{}) {
 	if l := g.local.Load(); l != nil {
 		changed = l.replica.Changed()
-		return l.replica.Leader().Node, changed
+		if node = l.replica.Leader().Node; node != "" || g.rooted.Load() {
+			return node, changed
+		}
 	}
 	if hint := g.hint.Load(); hint != nil && *hint != "" {
 		return *hint, nil
@@ -103,6 +109,8 @@ func (n *Node) answerFor(err error, uncertain bool) render.Answer {
 	case known:
 	case errors.Is(err, shard.ErrOverloaded):
 		problem = protocol.Errorf(protocol.CodeOverloaded, "too many requests are waiting for this space or its shard; nothing was applied")
+	case errors.Is(err, shard.ErrDiskFull):
+		problem = protocol.Errorf(protocol.CodeDiskFull, "the disks of this space's shard are nearly full; nothing was applied")
 	case errors.Is(err, shard.ErrTimedOut), errors.Is(err, context.DeadlineExceeded), errors.Is(err, context.Canceled):
 		problem = protocol.Errorf(protocol.CodeUnavailable, "this node reached no leader with a majority in time; nothing was applied")
 	default:

@@ -24,8 +24,10 @@ type watchers struct {
 
 type watched struct {
 	readers map[*Watch]struct{}
-	// stop ends the polling of a shard that this node does not hold.
-	stop context.CancelFunc
+	// poll starts polling if the node is not rooted in the space's shard, and stop ends that.
+	poll  func()
+	stop  context.CancelFunc
+	group *group
 }
 
 // Watch is one reader's wait on one space.
@@ -49,16 +51,20 @@ func (n *Node) Watch(space string) *Watch {
 	}
 	entry := all.spaces[space]
 	if entry == nil {
-		entry = &watched{readers: map[*Watch]struct{}{}, stop: func() {}}
-		if w.group.local.Load() == nil {
-			var ctx context.Context
-			ctx, entry.stop = context.WithCancel(n.ctx)
-			go n.poll(ctx, w.group, space)
+		entry = &watched{readers: map[*Watch]struct{}{}, stop: func() {}, group: w.group}
+		entry.poll = func() {
+			if !w.group.rooted.Load() {
+				var ctx context.Context
+				ctx, entry.stop = context.WithCancel(n.ctx)
+				go n.poll(ctx, w.group, space)
+			}
 		}
+		entry.poll()
 		all.spaces[space] = entry
 	}
 	entry.readers[w] = struct{}{}
 	all.count.Add(1)
+	n.metrics.Streams.Inc()
 	w.group.readers.Add(1)
 	return w
 }
@@ -74,6 +80,7 @@ func (w *Watch) Close() {
 		delete(all.spaces, w.space)
 	}
 	all.count.Add(-1)
+	w.node.metrics.Streams.Dec()
 	w.group.readers.Add(-1)
 }
 
@@ -88,7 +95,7 @@ func (w *Watch) Wake() {
 // InTouch reports whether the node knows of a leader for the space's shard.
 func (w *Watch) InTouch() bool {
 	l := w.group.local.Load()
-	return l != nil && l.replica.Leader().Node != ""
+	return l != nil && w.group.rooted.Load() && l.replica.Leader().Node != ""
 }
 
 func (e *watched) wake() {
@@ -117,6 +124,19 @@ func (all *watchers) AllChanged() {
 	defer all.mu.Unlock()
 	for _, entry := range all.spaces {
 		entry.wake()
+	}
+}
+
+// rehome follows a change in whether the node is rooted in a shard.
+func (all *watchers) rehome(g *group) {
+	all.mu.Lock()
+	defer all.mu.Unlock()
+	for _, entry := range all.spaces {
+		if entry.group == g {
+			entry.stop()
+			entry.poll()
+			entry.wake()
+		}
 	}
 }
 

@@ -6,7 +6,7 @@ import "github.com/synodsync/synod/internal/render"
 // new peer.Format.
 
 //go:generate go tool msgp -io=false -tests=false -unexported
-//msgp:tuple errand receipt standing mark
+//msgp:tuple errand receipt standing mark export
 
 // task is what an errand asks for, and so what its payload is.
 type task uint8
@@ -18,6 +18,8 @@ const (
 	taskDescribe             // nothing
 	taskAwait                // a mark
 	taskAdmit                // a member
+	taskExtent               // nothing
+	taskCondemn              // nothing
 	taskAwaitApp             // nothing; Version says which
 )
 
@@ -29,6 +31,8 @@ type errand struct {
 	Space   string
 	Version int64
 	Payload []byte
+	// Urgent lets a proposal through when disks are nearly full.
+	Urgent bool
 	// TimeoutMs, unless 0, is how long the node that carries it out may take.
 	TimeoutMs int64
 }
@@ -55,4 +59,11 @@ type standing struct {
 // mark is how far a space has got.
 type mark struct {
 	Erased, Commit int64
+}
+
+// export asks for a shard's state. Salvage asks for it with no quorum, and with
+// the whole log applied.
+type export struct {
+	Group   int
+	Salvage bool
 }

@@ -9,13 +9,14 @@ import (
 // MarshalMsg implements msgp.Marshaler
 func (z *errand) MarshalMsg(b []byte) (o []byte, err error) {
 	o = msgp.Require(b, z.Msgsize())
-	// array header, size 6
-	o = append(o, 0x96)
+	// array header, size 7
+	o = append(o, 0x97)
 	o = msgp.AppendUint8(o, uint8(z.Task))
 	o = msgp.AppendInt(o, z.Group)
 	o = msgp.AppendString(o, z.Space)
 	o = msgp.AppendInt64(o, z.Version)
 	o = msgp.AppendBytes(o, z.Payload)
+	o = msgp.AppendBool(o, z.Urgent)
 	o = msgp.AppendInt64(o, z.TimeoutMs)
 	return
 }
@@ -28,8 +29,8 @@ func (z *errand) UnmarshalMsg(bts []byte) (o []byte, err error) {
 		err = msgp.WrapError(err)
 		return
 	}
-	if zb0001 != 6 {
-		err = msgp.ArrayError{Wanted: 6, Got: zb0001}
+	if zb0001 != 7 {
+		err = msgp.ArrayError{Wanted: 7, Got: zb0001}
 		return
 	}
 	{
@@ -61,6 +62,11 @@ func (z *errand) UnmarshalMsg(bts []byte) (o []byte, err error) {
 		err = msgp.WrapError(err, "Payload")
 		return
 	}
+	z.Urgent, bts, err = msgp.ReadBoolBytes(bts)
+	if err != nil {
+		err = msgp.WrapError(err, "Urgent")
+		return
+	}
 	z.TimeoutMs, bts, err = msgp.ReadInt64Bytes(bts)
 	if err != nil {
 		err = msgp.WrapError(err, "TimeoutMs")
@@ -72,7 +78,49 @@ func (z *errand) UnmarshalMsg(bts []byte) (o []byte, err error) {
 
 // Msgsize returns an upper bound estimate of the number of bytes occupied by the serialized message
 func (z *errand) Msgsize() (s int) {
-	s = 1 + msgp.Uint8Size + msgp.IntSize + msgp.StringPrefixSize + len(z.Space) + msgp.Int64Size + msgp.BytesPrefixSize + len(z.Payload) + msgp.Int64Size
+	s = 1 + msgp.Uint8Size + msgp.IntSize + msgp.StringPrefixSize + len(z.Space) + msgp.Int64Size + msgp.BytesPrefixSize + len(z.Payload) + msgp.BoolSize + msgp.Int64Size
+	return
+}
+
+// MarshalMsg implements msgp.Marshaler
+func (z export) MarshalMsg(b []byte) (o []byte, err error) {
+	o = msgp.Require(b, z.Msgsize())
+	// array header, size 2
+	o = append(o, 0x92)
+	o = msgp.AppendInt(o, z.Group)
+	o = msgp.AppendBool(o, z.Salvage)
+	return
+}
+
+// UnmarshalMsg implements msgp.Unmarshaler
+func (z *export) UnmarshalMsg(bts []byte) (o []byte, err error) {
+	var zb0001 uint32
+	zb0001, bts, err = msgp.ReadArrayHeaderBytes(bts)
+	if err != nil {
+		err = msgp.WrapError(err)
+		return
+	}
+	if zb0001 != 2 {
+		err = msgp.ArrayError{Wanted: 2, Got: zb0001}
+		return
+	}
+	z.Group, bts, err = msgp.ReadIntBytes(bts)
+	if err != nil {
+		err = msgp.WrapError(err, "Group")
+		return
+	}
+	z.Salvage, bts, err = msgp.ReadBoolBytes(bts)
+	if err != nil {
+		err = msgp.WrapError(err, "Salvage")
+		return
+	}
+	o = bts
+	return
+}
+
+// Msgsize returns an upper bound estimate of the number of bytes occupied by the serialized message
+func (z export) Msgsize() (s int) {
+	s = 1 + msgp.IntSize + msgp.BoolSize
 	return
 }
 

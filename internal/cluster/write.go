@@ -40,7 +40,9 @@ func (t *trip) propose(ctx context.Context, known *knowledge, request *engine.Re
 	if err != nil {
 		return render.Answer{}, err
 	}
-	return t.toLeader(ctx, &errand{Task: taskPropose, Group: t.group.id, Space: request.Space, Payload: payload})
+	// Pruning and erasing make room, and a sync is part of a read.
+	urgent := request.Erase || request.PruneThrough > 0 || request.Sync != nil
+	return t.toLeader(ctx, &errand{Task: taskPropose, Group: t.group.id, Space: request.Space, Payload: payload, Urgent: urgent})
 }
 
 // claimIDs claims a push's ids across the cluster, and marks those that another

@@ -17,6 +17,14 @@ import (
 // formatKey sorts before every key that a database's owner uses.
 const formatKey = "\x00format"
 
+// ErrCorrupt is wrapped by an error that says that stored bytes have changed.
+var ErrCorrupt = errors.New("stored data is corrupt")
+
+// IsCorrupt reports whether an error is one of those, be it Synod's or Pebble's.
+func IsCorrupt(err error) bool {
+	return errors.Is(err, ErrCorrupt) || pebble.IsCorruptionError(err)
+}
+
 // Disk is what the databases of one node share.
 type Disk struct {
 	FS    vfs.FS
@@ -32,8 +40,15 @@ func (d Disk) Open(dir string, format int, options *pebble.Options) (*pebble.DB,
 	options.FS, options.Cache, options.Logger = d.FS, d.Cache, logger{d}
 	options.FormatMajorVersion = pebble.FormatTableFormatV6
 	options.EventListener = &pebble.EventListener{
-		BackgroundError: func(err error) { d.Fail(fmt.Errorf("storage in %s: %w", dir, err)) },
-		DataCorruption:  func(info pebble.DataCorruptionInfo) { d.Fail(fmt.Errorf("%s is corrupt: %w", info.Path, info.Details)) },
+		BackgroundError: func(err error) {
+			// A flush or compaction that ran out of space loses nothing, and is tried again.
+			if !vfs.IsNoSpaceError(err) {
+				d.Fail(fmt.Errorf("storage in %s: %w", dir, err))
+			}
+		},
+		DataCorruption: func(info pebble.DataCorruptionInfo) {
+			d.Fail(fmt.Errorf("%w in %s: %w", ErrCorrupt, info.Path, info.Details))
+		},
 	}
 	options.EnsureDefaults()
 	db, err := pebble.Open(dir, options)

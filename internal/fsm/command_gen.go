@@ -10,8 +10,8 @@ import (
 // MarshalMsg implements msgp.Marshaler
 func (z *Command) MarshalMsg(b []byte) (o []byte, err error) {
 	o = msgp.Require(b, z.Msgsize())
-	// array header, size 3
-	o = append(o, 0x93)
+	// array header, size 4
+	o = append(o, 0x94)
 	o = msgp.AppendInt64(o, z.App)
 	if z.Request == nil {
 		o = msgp.AppendNil(o)
@@ -25,15 +25,24 @@ func (z *Command) MarshalMsg(b []byte) (o []byte, err error) {
 	if z.Deploy == nil {
 		o = msgp.AppendNil(o)
 	} else {
-		// array header, size 2
-		o = append(o, 0x92)
-		o = msgp.AppendInt64(o, z.Deploy.Version)
-		o = msgp.AppendArrayHeader(o, uint32(len(z.Deploy.Files)))
-		for za0001 := range z.Deploy.Files {
-			// array header, size 2
-			o = append(o, 0x92)
-			o = msgp.AppendString(o, z.Deploy.Files[za0001].Path)
-			o = msgp.AppendString(o, z.Deploy.Files[za0001].Text)
+		o, err = z.Deploy.MarshalMsg(o)
+		if err != nil {
+			err = msgp.WrapError(err, "Deploy")
+			return
+		}
+	}
+	if z.Load == nil {
+		o = msgp.AppendNil(o)
+	} else {
+		// array header, size 1
+		o = append(o, 0x91)
+		o = msgp.AppendArrayHeader(o, uint32(len(z.Load.Rows)))
+		for za0001 := range z.Load.Rows {
+			// array header, size 3
+			o = append(o, 0x93)
+			o = msgp.AppendString(o, z.Load.Rows[za0001].Space)
+			o = msgp.AppendBytes(o, z.Load.Rows[za0001].Key)
+			o = msgp.AppendBytes(o, z.Load.Rows[za0001].Value)
 		}
 	}
 	return
@@ -47,8 +56,8 @@ func (z *Command) UnmarshalMsg(bts []byte) (o []byte, err error) {
 		err = msgp.WrapError(err)
 		return
 	}
-	if zb0001 != 3 {
-		err = msgp.ArrayError{Wanted: 3, Got: zb0001}
+	if zb0001 != 4 {
+		err = msgp.ArrayError{Wanted: 4, Got: zb0001}
 		return
 	}
 	z.App, bts, err = msgp.ReadInt64Bytes(bts)
@@ -82,51 +91,67 @@ func (z *Command) UnmarshalMsg(bts []byte) (o []byte, err error) {
 		if z.Deploy == nil {
 			z.Deploy = new(Deployment)
 		}
-		var zb0002 uint32
-		zb0002, bts, err = msgp.ReadArrayHeaderBytes(bts)
+		bts, err = z.Deploy.UnmarshalMsg(bts)
 		if err != nil {
 			err = msgp.WrapError(err, "Deploy")
 			return
 		}
-		if zb0002 != 2 {
-			err = msgp.ArrayError{Wanted: 2, Got: zb0002}
+	}
+	if msgp.IsNil(bts) {
+		bts, err = msgp.ReadNilBytes(bts)
+		if err != nil {
 			return
 		}
-		z.Deploy.Version, bts, err = msgp.ReadInt64Bytes(bts)
+		z.Load = nil
+	} else {
+		if z.Load == nil {
+			z.Load = new(Load)
+		}
+		var zb0002 uint32
+		zb0002, bts, err = msgp.ReadArrayHeaderBytes(bts)
 		if err != nil {
-			err = msgp.WrapError(err, "Deploy", "Version")
+			err = msgp.WrapError(err, "Load")
+			return
+		}
+		if zb0002 != 1 {
+			err = msgp.ArrayError{Wanted: 1, Got: zb0002}
 			return
 		}
 		var zb0003 uint32
 		zb0003, bts, err = msgp.ReadArrayHeaderBytes(bts)
 		if err != nil {
-			err = msgp.WrapError(err, "Deploy", "Files")
+			err = msgp.WrapError(err, "Load", "Rows")
 			return
 		}
-		if cap(z.Deploy.Files) >= int(zb0003) {
-			z.Deploy.Files = (z.Deploy.Files)[:zb0003]
+		if cap(z.Load.Rows) >= int(zb0003) {
+			z.Load.Rows = (z.Load.Rows)[:zb0003]
 		} else {
-			z.Deploy.Files = make([]File, zb0003)
+			z.Load.Rows = make([]Row, zb0003)
 		}
-		for za0001 := range z.Deploy.Files {
+		for za0001 := range z.Load.Rows {
 			var zb0004 uint32
 			zb0004, bts, err = msgp.ReadArrayHeaderBytes(bts)
 			if err != nil {
-				err = msgp.WrapError(err, "Deploy", "Files", za0001)
+				err = msgp.WrapError(err, "Load", "Rows", za0001)
 				return
 			}
-			if zb0004 != 2 {
-				err = msgp.ArrayError{Wanted: 2, Got: zb0004}
+			if zb0004 != 3 {
+				err = msgp.ArrayError{Wanted: 3, Got: zb0004}
 				return
 			}
-			z.Deploy.Files[za0001].Path, bts, err = msgp.ReadStringBytes(bts)
+			z.Load.Rows[za0001].Space, bts, err = msgp.ReadStringBytes(bts)
 			if err != nil {
-				err = msgp.WrapError(err, "Deploy", "Files", za0001, "Path")
+				err = msgp.WrapError(err, "Load", "Rows", za0001, "Space")
 				return
 			}
-			z.Deploy.Files[za0001].Text, bts, err = msgp.ReadStringBytes(bts)
+			z.Load.Rows[za0001].Key, bts, err = msgp.ReadBytesBytes(bts, z.Load.Rows[za0001].Key)
 			if err != nil {
-				err = msgp.WrapError(err, "Deploy", "Files", za0001, "Text")
+				err = msgp.WrapError(err, "Load", "Rows", za0001, "Key")
+				return
+			}
+			z.Load.Rows[za0001].Value, bts, err = msgp.ReadBytesBytes(bts, z.Load.Rows[za0001].Value)
+			if err != nil {
+				err = msgp.WrapError(err, "Load", "Rows", za0001, "Value")
 				return
 			}
 		}
@@ -146,9 +171,14 @@ func (z *Command) Msgsize() (s int) {
 	if z.Deploy == nil {
 		s += msgp.NilSize
 	} else {
-		s += 1 + msgp.Int64Size + msgp.ArrayHeaderSize
-		for za0001 := range z.Deploy.Files {
-			s += 1 + msgp.StringPrefixSize + len(z.Deploy.Files[za0001].Path) + msgp.StringPrefixSize + len(z.Deploy.Files[za0001].Text)
+		s += z.Deploy.Msgsize()
+	}
+	if z.Load == nil {
+		s += msgp.NilSize
+	} else {
+		s += 1 + msgp.ArrayHeaderSize
+		for za0001 := range z.Load.Rows {
+			s += 1 + msgp.StringPrefixSize + len(z.Load.Rows[za0001].Space) + msgp.BytesPrefixSize + len(z.Load.Rows[za0001].Key) + msgp.BytesPrefixSize + len(z.Load.Rows[za0001].Value)
 		}
 	}
 	return
@@ -157,8 +187,8 @@ func (z *Command) Msgsize() (s int) {
 // MarshalMsg implements msgp.Marshaler
 func (z *Deployment) MarshalMsg(b []byte) (o []byte, err error) {
 	o = msgp.Require(b, z.Msgsize())
-	// array header, size 2
-	o = append(o, 0x92)
+	// array header, size 4
+	o = append(o, 0x94)
 	o = msgp.AppendInt64(o, z.Version)
 	o = msgp.AppendArrayHeader(o, uint32(len(z.Files)))
 	for za0001 := range z.Files {
@@ -167,6 +197,8 @@ func (z *Deployment) MarshalMsg(b []byte) (o []byte, err error) {
 		o = msgp.AppendString(o, z.Files[za0001].Path)
 		o = msgp.AppendString(o, z.Files[za0001].Text)
 	}
+	o = msgp.AppendInt64(o, z.Epoch)
+	o = msgp.AppendBool(o, z.Closed)
 	return
 }
 
@@ -178,8 +210,8 @@ func (z *Deployment) UnmarshalMsg(bts []byte) (o []byte, err error) {
 		err = msgp.WrapError(err)
 		return
 	}
-	if zb0001 != 2 {
-		err = msgp.ArrayError{Wanted: 2, Got: zb0001}
+	if zb0001 != 4 {
+		err = msgp.ArrayError{Wanted: 4, Got: zb0001}
 		return
 	}
 	z.Version, bts, err = msgp.ReadInt64Bytes(bts)
@@ -220,6 +252,16 @@ func (z *Deployment) UnmarshalMsg(bts []byte) (o []byte, err error) {
 			return
 		}
 	}
+	z.Epoch, bts, err = msgp.ReadInt64Bytes(bts)
+	if err != nil {
+		err = msgp.WrapError(err, "Epoch")
+		return
+	}
+	z.Closed, bts, err = msgp.ReadBoolBytes(bts)
+	if err != nil {
+		err = msgp.WrapError(err, "Closed")
+		return
+	}
 	o = bts
 	return
 }
@@ -230,6 +272,7 @@ func (z *Deployment) Msgsize() (s int) {
 	for za0001 := range z.Files {
 		s += 1 + msgp.StringPrefixSize + len(z.Files[za0001].Path) + msgp.StringPrefixSize + len(z.Files[za0001].Text)
 	}
+	s += msgp.Int64Size + msgp.BoolSize
 	return
 }
 
@@ -276,22 +319,144 @@ func (z File) Msgsize() (s int) {
 }
 
 // MarshalMsg implements msgp.Marshaler
+func (z *Load) MarshalMsg(b []byte) (o []byte, err error) {
+	o = msgp.Require(b, z.Msgsize())
+	// array header, size 1
+	o = append(o, 0x91)
+	o = msgp.AppendArrayHeader(o, uint32(len(z.Rows)))
+	for za0001 := range z.Rows {
+		// array header, size 3
+		o = append(o, 0x93)
+		o = msgp.AppendString(o, z.Rows[za0001].Space)
+		o = msgp.AppendBytes(o, z.Rows[za0001].Key)
+		o = msgp.AppendBytes(o, z.Rows[za0001].Value)
+	}
+	return
+}
+
+// UnmarshalMsg implements msgp.Unmarshaler
+func (z *Load) UnmarshalMsg(bts []byte) (o []byte, err error) {
+	var zb0001 uint32
+	zb0001, bts, err = msgp.ReadArrayHeaderBytes(bts)
+	if err != nil {
+		err = msgp.WrapError(err)
+		return
+	}
+	if zb0001 != 1 {
+		err = msgp.ArrayError{Wanted: 1, Got: zb0001}
+		return
+	}
+	var zb0002 uint32
+	zb0002, bts, err = msgp.ReadArrayHeaderBytes(bts)
+	if err != nil {
+		err = msgp.WrapError(err, "Rows")
+		return
+	}
+	if cap(z.Rows) >= int(zb0002) {
+		z.Rows = (z.Rows)[:zb0002]
+	} else {
+		z.Rows = make([]Row, zb0002)
+	}
+	for za0001 := range z.Rows {
+		var zb0003 uint32
+		zb0003, bts, err = msgp.ReadArrayHeaderBytes(bts)
+		if err != nil {
+			err = msgp.WrapError(err, "Rows", za0001)
+			return
+		}
+		if zb0003 != 3 {
+			err = msgp.ArrayError{Wanted: 3, Got: zb0003}
+			return
+		}
+		z.Rows[za0001].Space, bts, err = msgp.ReadStringBytes(bts)
+		if err != nil {
+			err = msgp.WrapError(err, "Rows", za0001, "Space")
+			return
+		}
+		z.Rows[za0001].Key, bts, err = msgp.ReadBytesBytes(bts, z.Rows[za0001].Key)
+		if err != nil {
+			err = msgp.WrapError(err, "Rows", za0001, "Key")
+			return
+		}
+		z.Rows[za0001].Value, bts, err = msgp.ReadBytesBytes(bts, z.Rows[za0001].Value)
+		if err != nil {
+			err = msgp.WrapError(err, "Rows", za0001, "Value")
+			return
+		}
+	}
+	o = bts
+	return
+}
+
+// Msgsize returns an upper bound estimate of the number of bytes occupied by the serialized message
+func (z *Load) Msgsize() (s int) {
+	s = 1 + msgp.ArrayHeaderSize
+	for za0001 := range z.Rows {
+		s += 1 + msgp.StringPrefixSize + len(z.Rows[za0001].Space) + msgp.BytesPrefixSize + len(z.Rows[za0001].Key) + msgp.BytesPrefixSize + len(z.Rows[za0001].Value)
+	}
+	return
+}
+
+// MarshalMsg implements msgp.Marshaler
+func (z *Row) MarshalMsg(b []byte) (o []byte, err error) {
+	o = msgp.Require(b, z.Msgsize())
+	// array header, size 3
+	o = append(o, 0x93)
+	o = msgp.AppendString(o, z.Space)
+	o = msgp.AppendBytes(o, z.Key)
+	o = msgp.AppendBytes(o, z.Value)
+	return
+}
+
+// UnmarshalMsg implements msgp.Unmarshaler
+func (z *Row) UnmarshalMsg(bts []byte) (o []byte, err error) {
+	var zb0001 uint32
+	zb0001, bts, err = msgp.ReadArrayHeaderBytes(bts)
+	if err != nil {
+		err = msgp.WrapError(err)
+		return
+	}
+	if zb0001 != 3 {
+		err = msgp.ArrayError{Wanted: 3, Got: zb0001}
+		return
+	}
+	z.Space, bts, err = msgp.ReadStringBytes(bts)
+	if err != nil {
+		err = msgp.WrapError(err, "Space")
+		return
+	}
+	z.Key, bts, err = msgp.ReadBytesBytes(bts, z.Key)
+	if err != nil {
+		err = msgp.WrapError(err, "Key")
+		return
+	}
+	z.Value, bts, err = msgp.ReadBytesBytes(bts, z.Value)
+	if err != nil {
+		err = msgp.WrapError(err, "Value")
+		return
+	}
+	o = bts
+	return
+}
+
+// Msgsize returns an upper bound estimate of the number of bytes occupied by the serialized message
+func (z *Row) Msgsize() (s int) {
+	s = 1 + msgp.StringPrefixSize + len(z.Space) + msgp.BytesPrefixSize + len(z.Key) + msgp.BytesPrefixSize + len(z.Value)
+	return
+}
+
+// MarshalMsg implements msgp.Marshaler
 func (z *Settings) MarshalMsg(b []byte) (o []byte, err error) {
 	o = msgp.Require(b, z.Msgsize())
 	// array header, size 3
 	o = append(o, 0x93)
-	o = msgp.AppendInt64(o, z.Epoch)
 	o = msgp.AppendBytes(o, z.SealKey)
-	// array header, size 2
-	o = append(o, 0x92)
-	o = msgp.AppendInt64(o, z.App.Version)
-	o = msgp.AppendArrayHeader(o, uint32(len(z.App.Files)))
-	for za0001 := range z.App.Files {
-		// array header, size 2
-		o = append(o, 0x92)
-		o = msgp.AppendString(o, z.App.Files[za0001].Path)
-		o = msgp.AppendString(o, z.App.Files[za0001].Text)
+	o, err = z.App.MarshalMsg(o)
+	if err != nil {
+		err = msgp.WrapError(err, "App")
+		return
 	}
+	o = msgp.AppendInt64(o, z.Cleared)
 	return
 }
 
@@ -307,63 +472,20 @@ func (z *Settings) UnmarshalMsg(bts []byte) (o []byte, err error) {
 		err = msgp.ArrayError{Wanted: 3, Got: zb0001}
 		return
 	}
-	z.Epoch, bts, err = msgp.ReadInt64Bytes(bts)
-	if err != nil {
-		err = msgp.WrapError(err, "Epoch")
-		return
-	}
 	z.SealKey, bts, err = msgp.ReadBytesBytes(bts, z.SealKey)
 	if err != nil {
 		err = msgp.WrapError(err, "SealKey")
 		return
 	}
-	var zb0002 uint32
-	zb0002, bts, err = msgp.ReadArrayHeaderBytes(bts)
+	bts, err = z.App.UnmarshalMsg(bts)
 	if err != nil {
 		err = msgp.WrapError(err, "App")
 		return
 	}
-	if zb0002 != 2 {
-		err = msgp.ArrayError{Wanted: 2, Got: zb0002}
-		return
-	}
-	z.App.Version, bts, err = msgp.ReadInt64Bytes(bts)
+	z.Cleared, bts, err = msgp.ReadInt64Bytes(bts)
 	if err != nil {
-		err = msgp.WrapError(err, "App", "Version")
+		err = msgp.WrapError(err, "Cleared")
 		return
-	}
-	var zb0003 uint32
-	zb0003, bts, err = msgp.ReadArrayHeaderBytes(bts)
-	if err != nil {
-		err = msgp.WrapError(err, "App", "Files")
-		return
-	}
-	if cap(z.App.Files) >= int(zb0003) {
-		z.App.Files = (z.App.Files)[:zb0003]
-	} else {
-		z.App.Files = make([]File, zb0003)
-	}
-	for za0001 := range z.App.Files {
-		var zb0004 uint32
-		zb0004, bts, err = msgp.ReadArrayHeaderBytes(bts)
-		if err != nil {
-			err = msgp.WrapError(err, "App", "Files", za0001)
-			return
-		}
-		if zb0004 != 2 {
-			err = msgp.ArrayError{Wanted: 2, Got: zb0004}
-			return
-		}
-		z.App.Files[za0001].Path, bts, err = msgp.ReadStringBytes(bts)
-		if err != nil {
-			err = msgp.WrapError(err, "App", "Files", za0001, "Path")
-			return
-		}
-		z.App.Files[za0001].Text, bts, err = msgp.ReadStringBytes(bts)
-		if err != nil {
-			err = msgp.WrapError(err, "App", "Files", za0001, "Text")
-			return
-		}
 	}
 	o = bts
 	return
@@ -371,9 +493,6 @@ func (z *Settings) UnmarshalMsg(bts []byte) (o []byte, err error) {
 
 // Msgsize returns an upper bound estimate of the number of bytes occupied by the serialized message
 func (z *Settings) Msgsize() (s int) {
-	s = 1 + msgp.Int64Size + msgp.BytesPrefixSize + len(z.SealKey) + 1 + msgp.Int64Size + msgp.ArrayHeaderSize
-	for za0001 := range z.App.Files {
-		s += 1 + msgp.StringPrefixSize + len(z.App.Files[za0001].Path) + msgp.StringPrefixSize + len(z.App.Files[za0001].Text)
-	}
+	s = 1 + msgp.BytesPrefixSize + len(z.SealKey) + z.App.Msgsize() + msgp.Int64Size
 	return
 }

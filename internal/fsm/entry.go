@@ -10,7 +10,8 @@ import (
 const Format = 1
 
 // Logic is the version of the rules that turn entries into state. It must rise
-// with any change that gives an old entry a new result.
+// with any change that would give an entry a new result, and the old result must
+// stay for entries with the old version; see Stamp.
 const Logic = 1
 
 // Entry is one entry of a group's log: commands that share a stamp.
@@ -49,8 +50,8 @@ func (e *Entry) Encode() []byte {
 
 // DecodeEntry reverses Encode. The commands point into data.
 func DecodeEntry(data []byte) (Entry, error) {
-	if len(data) > 1 && (data[0] > Format || data[1] > Logic) {
-		return Entry{}, fmt.Errorf("the log entry has format %d and logic %d, and this Synod has %d and %d: run a newer Synod", data[0], data[1], Format, Logic)
+	if len(data) > 0 && data[0] > Format {
+		return Entry{}, fmt.Errorf("the log entry has format %d, and this Synod reads format %d: run a newer Synod", data[0], Format)
 	}
 	if len(data) < headerBytes || data[0] != Format {
 		return Entry{}, errDamagedEntry

@@ -6,6 +6,7 @@
 package fsm
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"io"
@@ -33,6 +34,8 @@ type Machine interface {
 
 // Stamp is the time and randomness of one command.
 type Stamp struct {
+	// Logic is the version of the rules to apply, which every node supports.
+	Logic   byte
 	Time    int64
 	Seed    [16]byte
 	Ordinal uint32
@@ -41,13 +44,18 @@ type Stamp struct {
 // ErrPanicked is the result of a command that was undone after a panic.
 var ErrPanicked = errors.New("the command panicked and was undone")
 
+// ErrClosed says that the state is no longer this node's to read.
+var ErrClosed = errors.New("the replica has been closed")
+
 // Config describes a group's state.
 type Config struct {
 	DB         *store.DB
 	Span       store.Span
 	Machine    Machine
 	CacheBytes int
-	Log        *slog.Logger
+	// MaxLogic is the latest logic version that the node supports, if not Logic.
+	MaxLogic byte
+	Log      *slog.Logger
 	// Fail is told of an error after which the node must stop.
 	Fail func(error)
 }
@@ -62,6 +70,7 @@ type FSM struct {
 
 	// installing keeps readers out until the machine has loaded a new state.
 	installing  sync.RWMutex
+	closed      bool
 	progress    progress
 	checkpoints checkpoints
 }
@@ -89,6 +98,9 @@ func (f *FSM) load() error {
 func (f *FSM) View() (*store.View, error) {
 	f.installing.RLock()
 	defer f.installing.RUnlock()
+	if f.closed {
+		return nil, ErrClosed
+	}
 	return f.config.DB.View(f.config.Span)
 }
 
@@ -125,6 +137,9 @@ func (f *FSM) applyEntry(log *raft.Log) ([]any, error) {
 	if err != nil {
 		return nil, err
 	}
+	if supported := cmp.Or(f.config.MaxLogic, Logic); entry.Logic > supported {
+		return nil, fmt.Errorf("it has logic version %d, and this Synod supports %d: run a newer Synod", entry.Logic, supported)
+	}
 	results := make([]any, len(entry.Commands))
 	for f.position.Partial < len(entry.Commands) {
 		if f.batch.Bytes() >= flushBytes {
@@ -133,7 +148,7 @@ func (f *FSM) applyEntry(log *raft.Log) ([]any, error) {
 			}
 		}
 		i := f.position.Partial
-		results[i] = f.applyCommand(Stamp{Time: entry.Time, Seed: entry.Seed, Ordinal: uint32(i)}, entry.Commands[i])
+		results[i] = f.applyCommand(Stamp{Logic: entry.Logic, Time: entry.Time, Seed: entry.Seed, Ordinal: uint32(i)}, entry.Commands[i])
 		if err := f.batch.Err(); err != nil {
 			return nil, err
 		}
@@ -180,4 +195,9 @@ func (f *FSM) Snapshot() (raft.FSMSnapshot, error) { return nil, errNoSnapshots 
 func (f *FSM) Restore(io.ReadCloser) error { return errNoSnapshots }
 
 // Close releases what the FSM holds. Nothing may be applying.
-func (f *FSM) Close() { f.checkpoints.dropAll() }
+func (f *FSM) Close() {
+	f.installing.Lock()
+	defer f.installing.Unlock()
+	f.closed = true
+	f.checkpoints.dropAll()
+}

@@ -83,11 +83,14 @@ func (s *Spaces) Apply(batch *store.Batch, stamp Stamp, encoded []byte) any {
 	switch {
 	case command.Deploy != nil:
 		return s.deploy(batch, running.Settings, command.Deploy)
-	case command.App != running.App.Version:
+	case command.App != running.App.Version || running.App.Closed != (command.Load != nil):
 		return ErrOtherApp
+	case command.Load != nil:
+		s.load(batch, running, command.Load)
+		return nil
 	}
 	request := command.Request
-	env := engine.Env{Rules: running.Rules, Epoch: running.Epoch, Time: stamp.Time, Seed: stamp.Seed, Ordinal: stamp.Ordinal}
+	env := engine.Env{Rules: running.Rules, Epoch: running.App.Epoch, Time: stamp.Time, Seed: stamp.Seed, Ordinal: stamp.Ordinal}
 	mark := batch.Mark()
 	outcome := &Outcome{Request: request, Reply: engine.Run(batch.Space(request.Space), &env, request)}
 	if batch.Mark() != mark {
@@ -107,6 +110,19 @@ func (s *Spaces) deploy(batch *store.Batch, settings Settings, deployment *Deplo
 	batch.PutOwn(store.TagSettings, &settings)
 	s.deployed = true
 	return nil
+}
+
+func (s *Spaces) load(batch *store.Batch, running *Running, load *Load) {
+	if running.Cleared != running.App.Version {
+		next := *running
+		next.Cleared = running.App.Version
+		batch.ClearSpaces()
+		batch.PutOwn(store.TagSettings, &next.Settings)
+		s.running.Store(&next)
+	}
+	for _, row := range load.Rows {
+		batch.PutPortable(row.Space, row.Key, row.Value)
+	}
 }
 
 // Committed implements [Machine].

@@ -43,7 +43,17 @@ func verifyShard(x *exchange) *protocol.Problem {
 	if err != nil {
 		return protocol.Errorf(protocol.CodeInvalidRequest, "the shard in the path must be a number")
 	}
-	return x.send(x.node.Verify(x.r.Context(), id))
+	return x.send(x.node.Verify(x.transfer(), id))
+}
+
+func drainNode(x *exchange) *protocol.Problem {
+	name := x.pathID("node")
+	return x.answer(func(ctx context.Context) render.Answer { return x.node.Drain(ctx, name) })
+}
+
+func getMetrics(x *exchange) *protocol.Problem {
+	x.metrics.ServeHTTP(x.w, x.r)
+	return nil
 }
 
 func health(x *exchange) *protocol.Problem {
@@ -51,11 +61,8 @@ func health(x *exchange) *protocol.Problem {
 }
 
 func readiness(x *exchange) *protocol.Problem {
-	switch {
-	case x.isStopping():
-		return protocol.Errorf(protocol.CodeUnavailable, "this node is stopping")
-	case !x.node.Ready():
-		return protocol.Errorf(protocol.CodeUnavailable, "this node has not joined its cluster and caught up yet")
+	if !x.node.Ready() {
+		return protocol.Errorf(protocol.CodeUnavailable, "this node is not in its cluster and caught up, or is stopping")
 	}
 	return health(x)
 }

@@ -4,6 +4,7 @@ import (
 	"context"
 	"net/http"
 	"net/url"
+	"time"
 
 	"github.com/synodsync/synod/internal/auth"
 	"github.com/synodsync/synod/internal/cluster"
@@ -21,6 +22,10 @@ type exchange struct {
 	token *auth.Identity
 	// grant is set on the paths of a space.
 	grant *cluster.Grant
+
+	// began is zero for a request whose time says nothing of the node's speed.
+	began  time.Time
+	status int
 
 	params url.Values
 	// problem is the first fault found in the path, query, headers or body.

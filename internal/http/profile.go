@@ -10,6 +10,7 @@ import (
 // profile serves Go's profiles: "profile" for the processor, "trace", and those
 // that the runtime keeps, such as "heap" and "goroutine".
 func profile(x *exchange) *protocol.Problem {
+	x.transfer()
 	x.w.Header().Set("Cache-Control", "no-store")
 	switch name := x.pathID("profile"); {
 	case name == "profile":

@@ -6,6 +6,7 @@ import (
 	"strings"
 	"time"
 
+	"github.com/synodsync/synod/internal/cluster"
 	"github.com/synodsync/synod/internal/query"
 	"github.com/synodsync/synod/protocol"
 )
@@ -45,9 +46,15 @@ func (x *exchange) feedQuery(kind query.Kind) *query.Query {
 	return q
 }
 
+// watch starts a wait on the space, which the caller must close.
+func (x *exchange) watch() *cluster.Watch {
+	x.began = time.Time{}
+	return x.node.Watch(x.grant.Space)
+}
+
 // longPoll answers once there is a commit for the reader, or the wait is over.
 func (x *exchange) longPoll(q *query.Query, wait time.Duration) *protocol.Problem {
-	watch := x.node.Watch(x.grant.Space)
+	watch := x.watch()
 	defer watch.Close()
 	over := time.NewTimer(min(wait, time.Until(x.token.Expires)))
 	defer over.Stop()

@@ -55,6 +55,7 @@ func (x *exchange) respond(answer render.Answer) {
 		body = compress(body)
 	}
 	header["Content-Length"] = []string{strconv.Itoa(len(body))}
+	x.status = answer.Status
 	x.w.WriteHeader(answer.Status)
 	x.put(body)
 }
@@ -64,6 +65,9 @@ func (x *exchange) describe(answer render.Answer) {
 	header := x.w.Header()
 	header["Cache-Control"] = []string{"no-store"}
 	header["X-Content-Type-Options"] = []string{"nosniff"}
+	if x.leaving.Load() {
+		header.Set("Connection", "close")
+	}
 	if answer.Epoch != 0 {
 		header[protocol.HeaderEpoch] = []string{strconv.FormatInt(answer.Epoch, 10)}
 	}
@@ -82,6 +86,12 @@ func (x *exchange) put(data []byte) bool {
 		data = data[len(chunk):]
 	}
 	return true
+}
+
+// flush also lifts the write deadline, which would end an idle HTTP/2 stream.
+func (x *exchange) flush() bool {
+	control := http.NewResponseController(x.w)
+	return control.Flush() == nil && control.SetWriteDeadline(time.Time{}) == nil
 }
 
 func acceptsGzip(r *http.Request) bool {

@@ -9,6 +9,7 @@ import (
 	"runtime/debug"
 	"slices"
 	"strings"
+	"time"
 
 	"github.com/gorilla/mux"
 
@@ -52,7 +53,11 @@ func routes() []route {
 		{"/v1/cluster", methods{http.MethodGet: forPart(auth.PartStatus, getCluster)}},
 		{"/v1/cluster/spaces/{space}", methods{http.MethodGet: forPart(auth.PartStatus, locateSpace)}},
 		{"/v1/cluster/shards/{shard}/verify", methods{http.MethodPost: forPart(auth.PartStatus, verifyShard)}},
+		{"/v1/cluster/nodes/{node}/drain", methods{http.MethodPost: forAdmins(drainNode)}},
+		{"/v1/backup", methods{http.MethodGet: forPart(auth.PartBackup, getBackup)}},
+		{"/v1/restore", methods{http.MethodPost: forAdmins(restore)}},
 		{"/v1/debug/pprof/{profile}", methods{http.MethodGet: forAdmins(profile)}},
+		{"/metrics", methods{http.MethodGet: getMetrics}},
 		{"/healthz", methods{http.MethodGet: health, http.MethodHead: health}},
 		{"/readyz", methods{http.MethodGet: readiness, http.MethodHead: readiness}},
 	}
@@ -64,9 +69,9 @@ func (s *Server) handler() http.Handler {
 	for _, r := range routes() {
 		// An empty id is a bad id, not another path.
 		pattern := strings.ReplaceAll(strings.ReplaceAll(r.path, "}", ":[^/]*}"), ":.*:[^/]*", ":.*")
-		router.Handle(pattern, s.serve(r.methods.dispatch))
+		router.Handle(pattern, s.serve(strings.ReplaceAll(r.path, ":.*", ""), r.methods.dispatch))
 	}
-	router.NotFoundHandler = s.serve(func(x *exchange) *protocol.Problem {
+	router.NotFoundHandler = s.serve("other", func(x *exchange) *protocol.Problem {
 		return protocol.Errorf(protocol.CodeNotFound, "the API has no path %.300q", x.r.URL.Path)
 	})
 	return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
@@ -99,12 +104,13 @@ func (m methods) dispatch(x *exchange) *protocol.Problem {
 	return protocol.Errorf(protocol.CodeMethodNotAllowed, "this path takes %s", allowed)
 }
 
-func (s *Server) serve(next endpoint) http.Handler {
+func (s *Server) serve(path string, next endpoint) http.Handler {
+	counted := s.node.Metrics().Route(path)
 	return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
 		if preflight := allowAnyOrigin(w, r); preflight {
 			return
 		}
-		x := &exchange{Server: s, w: w, r: r}
+		x := &exchange{Server: s, w: w, r: r, began: time.Now(), status: http.StatusOK}
 		defer x.release()
 		var problem *protocol.Problem
 		if path := r.URL.Path; path == "/v1" || strings.HasPrefix(path, "/v1/") {
@@ -116,6 +122,7 @@ func (s *Server) serve(next endpoint) http.Handler {
 		if problem != nil {
 			x.fail(problem)
 		}
+		counted.Answered(x.status, x.began)
 	})
 }
 

@@ -11,6 +11,7 @@ import (
 	"log/slog"
 	"net"
 	"net/http"
+	"sync/atomic"
 	"time"
 
 	"github.com/synodsync/synod/internal/auth"
@@ -22,6 +23,7 @@ const (
 	// bodyTimeout lets the largest body through at about half a megabit a second.
 	bodyTimeout    = 60 * time.Second
 	idleTimeout    = 2 * time.Minute
+	retirePatience = 5 * time.Second
 	maxHeaderBytes = 64 << 10
 )
 
@@ -36,17 +38,19 @@ type Config struct {
 
 // Server is a node's API. It speaks HTTP/1.1 and HTTP/2, with or without TLS.
 type Server struct {
-	node   *cluster.Node
-	tokens *auth.Verifier
-	http   *http.Server
-	memory memory
+	node    *cluster.Node
+	tokens  *auth.Verifier
+	http    *http.Server
+	metrics http.Handler
+	memory  memory
+	leaving atomic.Bool
 	// stopping is closed when Shutdown begins, to end streams and long polls.
 	stopping chan struct{}
 }
 
 // New returns a server that is not listening yet.
 func New(config Config) *Server {
-	s := &Server{node: config.Node, tokens: config.Tokens, stopping: make(chan struct{})}
+	s := &Server{node: config.Node, tokens: config.Tokens, metrics: config.Node.Metrics().Handler(), stopping: make(chan struct{})}
 	s.http = &http.Server{
 		Handler: s.handler(), TLSConfig: config.TLS, Protocols: new(http.Protocols),
 		ReadHeaderTimeout: headerTimeout, ReadTimeout: bodyTimeout, IdleTimeout: idleTimeout, MaxHeaderBytes: maxHeaderBytes,
@@ -74,6 +78,22 @@ func (s *Server) Serve(listener net.Listener) (err error) {
 	return err
 }
 
+// Stop takes the node out of service without failing a request. It turns unready
+// and hands over the groups that it leads, but serves on for delay, so that load
+// balancers notice. Then it ends streams and finishes the requests under way.
+func (s *Server) Stop(delay time.Duration) error {
+	// Each connection now closes after its next reply, and not under a request.
+	s.leaving.Store(true)
+	noticed := time.After(delay)
+	ctx, cancel := context.WithTimeout(context.Background(), delay+2*cluster.Patience)
+	defer cancel()
+	retiring, stop := context.WithTimeout(ctx, retirePatience)
+	defer stop()
+	s.node.Retire(retiring)
+	<-noticed
+	return s.Shutdown(ctx)
+}
+
 // Shutdown ends streams, and finishes the requests under way. Those left when
 // the context ends are cut off.
 func (s *Server) Shutdown(ctx context.Context) error {
@@ -82,13 +102,4 @@ func (s *Server) Shutdown(ctx context.Context) error {
 		return s.http.Close()
 	}
 	return nil
-}
-
-func (s *Server) isStopping() bool {
-	select {
-	case <-s.stopping:
-		return true
-	default:
-		return false
-	}
 }

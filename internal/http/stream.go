@@ -1,7 +1,6 @@
 package http
 
 import (
-	"net/http"
 	"time"
 
 	"github.com/synodsync/synod/internal/cluster"
@@ -34,7 +33,7 @@ func (x *exchange) stream(q *query.Query, event string) *protocol.Problem {
 	if id := x.r.Header.Get("Last-Event-ID"); id != "" {
 		q.Cursor = id
 	}
-	s := stream{exchange: x, watch: x.node.Watch(x.grant.Space), query: q, event: event, behind: true}
+	s := stream{exchange: x, watch: x.watch(), query: q, event: event, behind: true}
 	defer s.watch.Close()
 	first := x.ask(q)
 	if first.Failed() {
@@ -124,10 +123,4 @@ func (s *stream) emit(event, id string, data []byte) bool {
 		head += "\nid: " + id
 	}
 	return s.put([]byte(head+"\ndata: ")) && s.put(data) && s.put([]byte("\n")) && s.flush()
-}
-
-// flush also lifts the write deadline, which would end an idle HTTP/2 stream.
-func (s *stream) flush() bool {
-	control := http.NewResponseController(s.w)
-	return control.Flush() == nil && control.SetWriteDeadline(time.Time{}) == nil
 }

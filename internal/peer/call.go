@@ -18,7 +18,10 @@ const (
 	silentTicks = 6
 )
 
-var errSilent = errors.New("the node has stopped answering")
+var (
+	errSilent  = errors.New("the node has stopped answering")
+	errGoodbye = errors.New("the node is stopping")
+)
 
 type linkKey struct {
 	node string
@@ -118,17 +121,24 @@ func (n *Network) run(l *link, key linkKey) {
 	l.conn = newConn(secure, &n.tasks)
 	close(l.ready)
 	n.tasks.Go(func() { l.watch(n.ctx) })
+	var last frame
 	l.conn.receive(func(f frame) {
-		if replied := l.forget(f.id); replied != nil {
+		if f.kind == kindGoodbye {
+			last = f
+			l.conn.close(errGoodbye)
+		} else if replied := l.forget(f.id); replied != nil {
 			replied <- f
 		}
 	})
 
 	// The connection is closed, so a call that is not listed yet cannot be sent.
+	if last.kind != kindGoodbye {
+		last = frame{kind: kindError, payload: []byte("the connection broke: " + l.conn.err.Error())}
+	}
 	l.mu.Lock()
 	defer l.mu.Unlock()
 	for id, replied := range l.waiting {
-		replied <- frame{kind: kindError, payload: []byte("the connection broke: " + l.conn.err.Error())}
+		replied <- last
 		delete(l.waiting, id)
 	}
 }

@@ -18,6 +18,7 @@ const (
 	kindReply = iota
 	kindError
 	kindPing
+	kindGoodbye
 	firstMethod
 )
 
@@ -35,10 +36,14 @@ func (f frame) appendTo(dst []byte) []byte {
 
 // result reads the frame as the answer to a call.
 func (f frame) result() ([]byte, error) {
-	if f.kind == kindError {
+	switch f.kind {
+	case kindError:
 		return nil, errors.New(string(f.payload))
+	case kindGoodbye:
+		return nil, fmt.Errorf("%w: %w", ErrNotSent, errGoodbye)
+	default:
+		return f.payload, nil
 	}
-	return f.payload, nil
 }
 
 func writeFrame(w io.Writer, f frame) error {

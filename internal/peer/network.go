@@ -47,6 +47,7 @@ const (
 	MethodChecksum
 	MethodFounding
 	MethodForward
+	MethodExport
 )
 
 // Handler answers a call. It runs on a goroutine of its own, and may keep request.
@@ -123,12 +124,14 @@ func pause(ctx context.Context, d time.Duration) {
 func (n *Network) answer(raw net.Conn) {
 	ctx, cancel := context.WithCancel(n.ctx)
 	defer cancel()
-	context.AfterFunc(ctx, func() { _ = raw.Close() })
+	defer raw.Close()
+	keep := context.AfterFunc(ctx, func() { _ = raw.Close() })
 
 	secure, hello, err := n.accept(ctx, raw)
 	switch {
 	case err != nil:
 	case hello.Lane != laneStream:
+		keep()
 		n.serveCalls(ctx, newConn(secure, &n.tasks))
 	case n.streams[hello.Method] != nil:
 		err = n.streams[hello.Method](ctx, patientConn{secure})
@@ -139,8 +142,16 @@ func (n *Network) answer(raw net.Conn) {
 }
 
 func (n *Network) serveCalls(ctx context.Context, c *conn) {
+	ctx, cancel := context.WithCancel(ctx)
+	defer cancel()
+	var calls admission
+	n.tasks.Go(func() {
+		<-ctx.Done()
+		sayGoodbye(c, &calls)
+		c.close(net.ErrClosed)
+	})
 	c.receive(func(f frame) {
-		n.tasks.Go(func() {
+		calls.run(func() {
 			reply := frame{id: f.id, kind: kindReply}
 			var err error
 			if handler := n.handlers[Method(f.kind)]; handler != nil {
@@ -151,8 +162,10 @@ func (n *Network) serveCalls(ctx context.Context, c *conn) {
 			if err != nil {
 				reply.kind, reply.payload = kindError, []byte(err.Error())
 			}
-			// If it cannot be sent, the connection is gone and the caller knows.
-			_ = c.send(ctx, reply)
+			// A goodbye must not follow a lost reply, so then the connection breaks.
+			if err := c.send(ctx, reply); err != nil {
+				c.close(err)
+			}
 		})
 	})
 }

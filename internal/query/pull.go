@@ -64,7 +64,7 @@ func (s *sight) resume() (cursor, error) {
 }
 
 func (s *sight) check(given cursor, reader uint64) error {
-	if problem := s.space.CheckEpoch(s.running.Epoch, given.epoch); problem != nil {
+	if problem := s.space.CheckEpoch(s.running.App.Epoch, given.epoch); problem != nil {
 		return problem
 	}
 	switch {

@@ -50,7 +50,7 @@ func Run(state *fsm.FSM, spaces *fsm.Spaces, q *Query) (render.Answer, error) {
 
 func run(view *store.View, running *fsm.Running, q *Query) (render.Answer, error) {
 	switch {
-	case running.Epoch == 0:
+	case running.App.Epoch == 0:
 		// The replica has yet to receive its first snapshot.
 		return render.Answer{}, ErrTooStale
 	case q.Kind == KindSpaces:
@@ -68,11 +68,11 @@ func run(view *store.View, running *fsm.Running, q *Query) (render.Answer, error
 	return answer, err
 }
 
-func (r *reader) epoch() int64 { return r.space.Epoch(r.running.Epoch) }
+func (r *reader) epoch() int64 { return r.space.Epoch(r.running.App.Epoch) }
 
 func (r *reader) answer() (render.Answer, error) {
 	if r.Epoch != nil {
-		if problem := r.space.CheckEpoch(r.running.Epoch, *r.Epoch); problem != nil {
+		if problem := r.space.CheckEpoch(r.running.App.Epoch, *r.Epoch); problem != nil {
 			return render.Answer{}, problem
 		}
 	}

@@ -9,6 +9,8 @@ import (
 	"sync"
 
 	"github.com/hashicorp/raft"
+
+	"github.com/synodsync/synod/internal/disk"
 )
 
 // Store is where one replica's entries, term and vote lie.
@@ -81,6 +83,15 @@ func (l *Log) Bounds() (first, last uint64) {
 	return l.first, l.last
 }
 
+// Last returns the index and term of the last entry, or zeros.
+func (l *Log) Last() (index, term uint64) {
+	var log raft.Log
+	_, last := l.Bounds()
+	// It fails only for an empty log, or if the node is stopping.
+	_ = l.get(last, &log)
+	return log.Index, log.Term
+}
+
 // Bytes is the size of the entries after the first.
 func (l *Log) Bytes() int64 {
 	l.mu.Lock()
@@ -115,7 +126,7 @@ func (l *Log) get(index uint64, log *raft.Log) error {
 		return raft.ErrLogNotFound
 	}
 	if err == nil && string(log.Extensions) != string(extensions(runningSize(log), log.Data)) {
-		err = fmt.Errorf("entry %d has a wrong checksum", index)
+		err = fmt.Errorf("%w: entry %d has a wrong checksum", disk.ErrCorrupt, index)
 	}
 	return l.watchdog.check(err)
 }

@@ -66,7 +66,16 @@ func (s *Shared) SetNode(record []byte) error { return s.db.Set([]byte(nodeKey),
 
 // Replica returns the store of the replica with this number.
 func (s *Shared) Replica(number uint32) Store {
-	return &section{db: s.db, prefix: string(binary.BigEndian.AppendUint32([]byte{'r'}, number))}
+	return &section{db: s.db, prefix: replicaPrefix(number)}
+}
+
+// Drop deletes a replica's entries, term and vote. It must never run again.
+func (s *Shared) Drop(number uint32) error {
+	return s.db.DeleteRange([]byte(replicaPrefix(number)), []byte(replicaPrefix(number+1)), pebble.Sync)
+}
+
+func replicaPrefix(number uint32) string {
+	return string(binary.BigEndian.AppendUint32([]byte{'r'}, number))
 }
 
 // section is one replica's part of the shared database.

@@ -18,12 +18,16 @@ const (
 // Watchdog notices a disk that fails, or that stops finishing writes.
 type Watchdog struct {
 	fail              func(error)
+	timed             func(time.Duration)
 	started, finished atomic.Int64
 	stalled           atomic.Bool
 }
 
-// NewWatchdog returns a watchdog that calls fail when the node must stop.
-func NewWatchdog(fail func(error)) *Watchdog { return &Watchdog{fail: fail} }
+// NewWatchdog returns a watchdog that calls fail when the node must stop, and
+// tells timed how long each write took.
+func NewWatchdog(fail func(error), timed func(time.Duration)) *Watchdog {
+	return &Watchdog{fail: fail, timed: timed}
+}
 
 // Stalled reports whether no write has finished for a while, though one waits.
 func (l *Log) Stalled() bool { return l.watchdog.stalled.Load() }
@@ -52,7 +56,10 @@ func (w *Watchdog) Run(ctx context.Context) {
 func (w *Watchdog) write(write func() error) error {
 	w.started.Add(1)
 	defer w.finished.Add(1)
-	return w.check(write())
+	began := time.Now()
+	err := write()
+	w.timed(time.Since(began))
+	return w.check(err)
 }
 
 func (w *Watchdog) check(err error) error {

@@ -1,65 +1,91 @@
 package shard
 
 import (
-	"slices"
 	"sync"
 	"time"
 
 	"github.com/hashicorp/raft"
 )
 
-// A follower not heard from for this long holds nothing back.
-const followerPatience = 10 * time.Second
+const (
+	// A follower is live while it has answered within liveTime.
+	liveTime = 2 * electionTimeout
+	// One not heard from for holdTime keeps no entries from being trimmed.
+	holdTime = 10 * time.Second
+	// nearEntries is how far behind a follower may be and count as caught up.
+	nearEntries = 8
+)
 
 // followers is what a leader has learnt from the other replicas' replies.
 type followers struct {
 	mu   sync.Mutex
-	byID map[raft.ServerID]*follower
+	byID map[raft.ServerID]follower
 }
 
 type follower struct {
-	// clock is what its clock showed at clockRead, in Unix milliseconds.
+	// heardAt is the time of its last reply, which had this condition and showed
+	// this clock, in Unix milliseconds.
+	heardAt   time.Time
 	clock     int64
-	clockRead time.Time
-	// needs is the oldest entry that it will need, as of needsSince.
-	needs      uint64
-	needsSince time.Time
-	watched    bool
+	condition Condition
+	// matched is how far its log is known to be the leader's, as of matchedAt. It
+	// has kept that up to date since steadySince.
+	matched                uint64
+	matchedAt, steadySince time.Time
+	// needs is the oldest entry that it will need, as of neededAt.
+	needs    uint64
+	neededAt time.Time
+}
+
+func (f follower) live() bool { return time.Since(f.heardAt) < liveTime }
+
+func (f follower) near(last uint64) bool {
+	return time.Since(f.matchedAt) < liveTime && f.matched+nearEntries >= last
+}
+
+func (f *followers) get(id raft.ServerID) follower {
+	f.mu.Lock()
+	defer f.mu.Unlock()
+	return f.byID[id]
 }
 
 func (f *followers) update(id raft.ServerID, change func(*follower)) {
 	f.mu.Lock()
 	defer f.mu.Unlock()
 	if f.byID == nil {
-		f.byID = map[raft.ServerID]*follower{}
+		f.byID = map[raft.ServerID]follower{}
 	}
-	if f.byID[id] == nil {
-		f.byID[id] = new(follower)
-	}
-	change(f.byID[id])
+	next := f.byID[id]
+	change(&next)
+	f.byID[id] = next
 }
 
 func (f *followers) heard(id raft.ServerID, call *appendCall, reply *appendReply) {
 	now := time.Now()
 	f.update(id, func(follower *follower) {
-		follower.clock, follower.clockRead, follower.watched = reply.Clock, now, reply.Watched
-		if reply.Success && call.PrevIndex > 0 {
-			follower.needs, follower.needsSince = call.PrevIndex+uint64(len(call.Entries)), now
+		follower.heardAt, follower.clock, follower.condition = now, reply.Clock, reply.Condition
+		if !reply.Success || call.PrevIndex == 0 {
+			return
 		}
+		if now.Sub(follower.matchedAt) >= liveTime {
+			follower.steadySince = now
+		}
+		follower.matched, follower.matchedAt = call.PrevIndex+uint64(len(call.Entries)), now
+		follower.needs, follower.neededAt = follower.matched, now
 	})
 }
 
 // hold keeps the log from index on for a follower that is receiving a snapshot.
 func (f *followers) hold(id raft.ServerID, index uint64) {
-	f.update(id, func(follower *follower) { follower.needs, follower.needsSince = index, time.Now() })
+	f.update(id, func(follower *follower) { follower.needs, follower.neededAt = index, time.Now() })
 }
 
-// oldestNeeded returns the oldest entry that a live follower needs, up to limit.
+// oldestNeeded returns the oldest entry that a follower needs, up to limit.
 func (f *followers) oldestNeeded(limit uint64) uint64 {
 	f.mu.Lock()
 	defer f.mu.Unlock()
 	for _, follower := range f.byID {
-		if time.Since(follower.needsSince) < followerPatience {
+		if time.Since(follower.neededAt) < holdTime {
 			limit = min(limit, follower.needs)
 		}
 	}
@@ -70,34 +96,9 @@ func (f *followers) watched() (ids []raft.ServerID) {
 	f.mu.Lock()
 	defer f.mu.Unlock()
 	for id, follower := range f.byID {
-		if follower.watched && time.Since(follower.clockRead) < electionTimeout {
+		if follower.condition.Watched && follower.live() {
 			ids = append(ids, id)
 		}
 	}
 	return ids
-}
-
-// stamp returns the latest time that a majority of the voters' clocks has
-// reached, so that one wrong clock moves nothing. It is 0, which moves nothing
-// either, until a majority has been heard.
-func (l *life) stamp() int64 {
-	var clocks []int64
-	l.followers.mu.Lock()
-	for _, server := range l.members() {
-		switch follower := l.followers.byID[server.ID]; {
-		case server.Suffrage != raft.Voter:
-		case string(server.ID) == l.name:
-			clocks = append(clocks, l.config.Now().UnixMilli())
-		case follower != nil && !follower.clockRead.IsZero():
-			clocks = append(clocks, follower.clock+time.Since(follower.clockRead).Milliseconds())
-		default:
-			clocks = append(clocks, 0)
-		}
-	}
-	l.followers.mu.Unlock()
-	if len(clocks) == 0 {
-		return 0
-	}
-	slices.Sort(clocks)
-	return clocks[(len(clocks)-1)/2]
 }

@@ -2,6 +2,7 @@ package shard
 
 import (
 	"context"
+	"slices"
 
 	"github.com/hashicorp/raft"
 )
@@ -10,7 +11,16 @@ import (
 // before a follower stops taking more.
 const maxUnapplied = 32
 
+// maxBareBytes is above the size of an entry with no commands, or with one to
+// prune or erase a space.
+const maxBareBytes = 1 << 10
+
 func (r *Replica) onAppend(ctx context.Context, call *appendCall) (*appendReply, error) {
+	condition := r.config.Condition()
+	// Entries with no commands still pass, so that a group can elect and be read.
+	if condition.Full && slices.ContainsFunc(call.Entries, func(e entry) bool { return len(e.Data) > maxBareBytes }) {
+		return nil, ErrDiskFull
+	}
 	if len(call.Entries) > 0 {
 		r.letFSMCatchUp(ctx)
 	}
@@ -22,7 +32,7 @@ func (r *Replica) onAppend(ctx context.Context, call *appendCall) (*appendReply,
 	}
 	return &appendReply{
 		Term: response.Term, LastIndex: response.LastLog, Success: response.Success, NoRetryBackoff: response.NoRetryBackoff,
-		Clock: r.config.Now().UnixMilli(), Watched: r.config.Watched != nil && r.config.Watched(),
+		Clock: r.config.Now().UnixMilli(), Condition: condition,
 	}, nil
 }
 
@@ -84,9 +94,4 @@ func (r *Replica) onVote(ctx context.Context, call *voteCall) (*verdict, error) 
 		return nil, err
 	}
 	return &verdict{Term: response.Term, Granted: response.Granted}, nil
-}
-
-func (r *Replica) onTimeoutNow(ctx context.Context, call *point) (*point, error) {
-	_, err := deliver[raft.TimeoutNowResponse](ctx, r.life.Load(), &raft.TimeoutNowRequest{RPCHeader: header(call.From)})
-	return &point{}, err
 }

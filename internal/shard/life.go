@@ -30,6 +30,9 @@ type life struct {
 	// opened is the latest term in which this replica, as leader, has applied an
 	// entry of its own, and so everything that earlier leaders committed.
 	opened atomic.Uint64
+	// crowded says that a majority of the voters is short of disk space.
+	crowded   atomic.Bool
+	handovers chan handover
 
 	ctx    context.Context
 	cancel context.CancelFunc
@@ -39,7 +42,7 @@ func (r *Replica) startRaft() (err error) {
 	if err := r.repairLog(); err != nil {
 		return fmt.Errorf("replica %s: %w", r.name, err)
 	}
-	l := &life{Replica: r, calls: make(chan raft.RPC), started: make(chan struct{})}
+	l := &life{Replica: r, calls: make(chan raft.RPC), started: make(chan struct{}), handovers: make(chan handover, 1)}
 	l.ctx, l.cancel = context.WithCancel(r.ctx)
 	if l.raft, err = raft.NewRaft(r.raftConfig(), r.config.FSM, r.config.Log, r.config.Log, snapshots{r.config.FSM}, l); err != nil {
 		l.cancel()

@@ -49,6 +49,12 @@ func (l *life) propose() {
 			l.open(term)
 			continue
 		}
+		select {
+		case request := <-l.handovers:
+			request.done <- l.leads(term) && l.handOver(term, request.to)
+			continue
+		default:
+		}
 		if proposals := l.queue.take(); len(proposals) > 0 {
 			l.commit(term, proposals)
 			continue
@@ -70,6 +76,7 @@ func (l *life) open(term uint64) {
 	} else if l.leads(term) {
 		l.opened.Store(term)
 		l.changes.raise()
+		l.config.Led()
 		l.config.Logger.Info("leading", "term", term)
 	}
 }
@@ -88,7 +95,7 @@ func (l *life) commit(term uint64, proposals []*proposal) {
 	if l.opened.Load() == term {
 		index, results, err = l.apply(entry)
 	}
-	if err == nil && l.queue.empty() && l.leads(term) {
+	if err == nil && l.queue.size() == 0 && l.leads(term) {
 		l.announce(term, index)
 	}
 	for _, p := range proposals {
@@ -100,7 +107,7 @@ func (l *life) commit(term uint64, proposals []*proposal) {
 }
 
 func (l *life) apply(entry *fsm.Entry) (index uint64, results []any, err error) {
-	entry.Logic, entry.Time = fsm.Logic, l.stamp()
+	entry.Logic, entry.Time = l.config.Logic(), l.stamp()
 	// It is documented never to fail.
 	_, _ = rand.Read(entry.Seed[:])
 	future := l.raft.Apply(entry.Encode(), 0)

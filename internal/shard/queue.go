@@ -88,8 +88,8 @@ func (q *queue) take() []*proposal {
 	return taken
 }
 
-func (q *queue) empty() bool {
+func (q *queue) size() int64 {
 	q.mu.Lock()
 	defer q.mu.Unlock()
-	return len(q.waiting) == 0
+	return int64(q.bytes)
 }

@@ -13,6 +13,7 @@ import (
 	"context"
 	"errors"
 	"log/slog"
+	"slices"
 	"sync"
 	"sync/atomic"
 	"time"
@@ -28,6 +29,7 @@ var (
 	ErrNotLeader  = errors.New("the replica does not lead its group")
 	ErrOverloaded = errors.New("too many requests are waiting")
 	ErrTimedOut   = errors.New("the request waited too long for its turn")
+	ErrDiskFull   = errors.New("the disk is nearly full")
 	ErrUnknown    = errors.New("the request may or may not be applied")
 )
 
@@ -38,10 +40,13 @@ type Config struct {
 	Log *raftlog.Log
 	// KeepLogBytes is how much of the applied log is kept for followers that lag.
 	KeepLogBytes int64
-	// Watched, if set, reports whether anyone waits on this replica for commits.
-	Watched func() bool
-	Now     func() time.Time
-	Logger  *slog.Logger
+	Condition    func() Condition
+	// Logic gives the logic version to stamp entries with.
+	Logic func() byte
+	// Led and Installed are told of each term led and each snapshot installed.
+	Led, Installed func()
+	Now            func() time.Time
+	Logger         *slog.Logger
 	// Fail is told of an error after which the node must stop.
 	Fail func(error)
 }
@@ -104,12 +109,23 @@ type Status struct {
 	// Leader is zero while none is known.
 	Leader           ID
 	Voters, Learners []ID
+	// The replica's log ends at LastIndex, in LastTerm, and is applied up to Applied.
+	Applied, LastIndex, LastTerm uint64
+	// Lag is how many entries it has yet to apply, or a follower of its to store.
+	Lag                    uint64
+	LogBytes, WaitingBytes int64
 }
 
 // Status returns what the replica knows now.
 func (r *Replica) Status() Status {
-	status := Status{Leader: r.Leader()}
-	for _, server := range r.life.Load().members() {
+	l := r.life.Load()
+	status := Status{Leader: r.Leader(), Applied: r.config.FSM.Position().Index, LogBytes: r.config.Log.Bytes(), WaitingBytes: r.queue.size()}
+	status.LastIndex, status.LastTerm = r.config.Log.Last()
+	status.Lag = max(l.raft.CommitIndex(), status.Applied) - status.Applied
+	for _, server := range l.members() {
+		if status.Leader == r.config.ID && string(server.ID) != r.name {
+			status.Lag = max(status.Lag, status.LastIndex-min(r.followers.get(server.ID).matched, status.LastIndex))
+		}
 		if server.Suffrage == raft.Voter {
 			status.Voters = append(status.Voters, parseID(server.ID))
 		} else {
@@ -132,20 +148,29 @@ func (r *Replica) Changed() <-chan struct{} { return r.changes.next() }
 // Campaign starts an election at once. It is for a group that has never had a
 // leader, or that has no other voter; anywhere else it would unseat one.
 func (r *Replica) Campaign(ctx context.Context) error {
-	_, err := r.onTimeoutNow(ctx, &point{From: r.name})
+	_, err := r.onTimeoutNow(ctx, &point{From: r.name, Term: r.life.Load().raft.CurrentTerm()})
 	return err
 }
 
-// AddLearner adds a replica that receives the log but does not vote.
-func (r *Replica) AddLearner(ctx context.Context, id ID) error {
-	server := id.server(raft.Nonvoter)
-	future := r.life.Load().raft.AddNonvoter(server.ID, server.Address, 0, electionTimeout)
-	done := make(chan error, 1)
-	go func() { done <- future.Error() }()
-	select {
-	case err := <-done:
-		return err
-	case <-ctx.Done():
-		return ctx.Err()
+// Replay applies to a copy of the replica's state the rest of its log, committed or not.
+func (r *Replica) Replay(state *fsm.FSM) error {
+	_, last := r.config.Log.Bounds()
+	for index := state.Position().Index + 1; index <= last; index++ {
+		log := new(raft.Log)
+		if err := r.config.Log.GetLog(index, log); err != nil {
+			return err
+		}
+		if log.Type == raft.LogCommand {
+			state.Apply(log)
+		}
 	}
+	return nil
 }
+
+// Votes reports whether the replica is a voter, as far as it knows.
+func (r *Replica) Votes() bool {
+	return slices.Contains(r.life.Load().members(), r.config.ID.server(raft.Voter))
+}
+
+// ID returns the replica's id.
+func (r *Replica) ID() ID { return r.config.ID }

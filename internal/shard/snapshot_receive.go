@@ -3,6 +3,7 @@ package shard
 import (
 	"context"
 	"errors"
+	"io"
 	"net"
 
 	"github.com/synodsync/synod/internal/store"
@@ -29,7 +30,7 @@ func (h *Host) receiveSnapshot(ctx context.Context, conn net.Conn) error {
 	if err := tell(conn, reply); err != nil || !reply.Wanted {
 		return err
 	}
-	staged, err := r.config.FSM.Stage(conn)
+	staged, err := r.config.FSM.Stage(whileRoom{conn, r})
 	if err != nil {
 		r.config.Logger.Warn("a snapshot did not arrive whole", "error", err)
 		return err
@@ -42,6 +43,22 @@ func (h *Host) receiveSnapshot(ctx context.Context, conn net.Conn) error {
 		return err
 	}
 	return tell(conn, reply)
+}
+
+// whileRoom stops a snapshot before it fills the disk, or once the replica closes.
+type whileRoom struct {
+	io.Reader
+	replica *Replica
+}
+
+func (w whileRoom) Read(p []byte) (int, error) {
+	if w.replica.config.Condition().Full {
+		return 0, ErrDiskFull
+	}
+	if err := w.replica.ctx.Err(); err != nil {
+		return 0, err
+	}
+	return w.Reader.Read(p)
 }
 
 // consider answers an offer, and installs the staged state if it has come and
@@ -57,6 +74,8 @@ func (r *Replica) consider(ctx context.Context, offer *snapshotOffer, staged *st
 	case !response.Success:
 		return &verdict{Term: response.Term}, nil
 	case r.covers(offer):
+	case staged == nil && r.config.Condition().Short:
+		return nil, ErrDiskFull
 	case staged == nil:
 		return &verdict{Term: response.Term, Wanted: true}, nil
 	default:
@@ -80,6 +99,7 @@ func (r *Replica) install(staged *store.Staged) error {
 	if err := r.config.FSM.Install(staged); err != nil {
 		return err
 	}
+	r.config.Installed()
 	r.config.Logger.Info("installed a snapshot", "index", staged.Position.Index)
 	return r.startRaft()
 }

@@ -56,6 +56,7 @@ func (s *snapshot) Close() error {
 
 // InstallSnapshot implements [raft.Transport].
 func (l *life) InstallSnapshot(id raft.ServerID, _ raft.ServerAddress, request *raft.InstallSnapshotRequest, response *raft.InstallSnapshotResponse, data io.Reader) error {
+	<-l.started
 	source, to := data.(*snapshot), parseID(id)
 	offer := &snapshotOffer{To: to.Number, From: l.name, Term: request.Term, Index: request.LastLogIndex, IndexTerm: request.LastLogTerm}
 	var reply verdict

@@ -45,6 +45,7 @@ func (*life) AppendEntriesPipeline(raft.ServerID, raft.ServerAddress) (raft.Appe
 
 // AppendEntries implements [raft.Transport].
 func (l *life) AppendEntries(id raft.ServerID, _ raft.ServerAddress, request *raft.AppendEntriesRequest, response *raft.AppendEntriesResponse) error {
+	<-l.started
 	// raft reads back from the request how far the follower has got.
 	request.Entries = within(request.Entries, maxAppendBytes)
 	call := &appendCall{From: l.name, Term: request.Term, PrevIndex: request.PrevLogEntry, PrevTerm: request.PrevLogTerm, Commit: request.LeaderCommitIndex}
@@ -69,6 +70,9 @@ func (l *life) AppendEntries(id raft.ServerID, _ raft.ServerAddress, request *ra
 		return err
 	}
 	l.followers.heard(id, call, &reply)
+	if reply.Condition.Short || l.crowded.Load() {
+		l.noteRoom()
+	}
 	*response = raft.AppendEntriesResponse{Term: reply.Term, LastLog: reply.LastIndex, Success: reply.Success, NoRetryBackoff: reply.NoRetryBackoff}
 	return nil
 }
@@ -91,7 +95,6 @@ func (l *life) callWithin(timeout time.Duration, to raft.ServerID, method peer.M
 // persist repeats send for as long as this replica leads the follower. Left to
 // itself, raft would back off for up to ten seconds after an outage.
 func (l *life) persist(follower raft.ServerID, term uint64, send func() error) error {
-	<-l.started
 	for {
 		err := send()
 		if err == nil || !sleep(l.ctx, retryDelay) || !l.leads(term) ||
@@ -125,9 +128,4 @@ func (l *life) askVote(voter raft.ServerID, call *voteCall) (reply verdict, err 
 			return reply, err
 		}
 	}
-}
-
-// TimeoutNow implements [raft.Transport].
-func (l *life) TimeoutNow(id raft.ServerID, _ raft.ServerAddress, _ *raft.TimeoutNowRequest, _ *raft.TimeoutNowResponse) error {
-	return l.callWithin(electionTimeout, id, peer.MethodTimeoutNow, &point{From: l.name}, new(point))
 }

@@ -4,7 +4,7 @@ package shard
 // needs a new peer.Format. A call goes after its recipient's number, as 4 bytes.
 
 //go:generate go tool msgp -io=false -tests=false -unexported
-//msgp:tuple appendCall entry appendReply voteCall point snapshotOffer verdict checksumReply
+//msgp:tuple appendCall entry appendReply Condition voteCall point snapshotOffer verdict checksumReply
 
 type appendCall struct {
 	From                string
@@ -24,9 +24,19 @@ type appendReply struct {
 	Term, LastIndex         uint64
 	Success, NoRetryBackoff bool
 	// Clock is the follower's time, in Unix milliseconds.
-	Clock int64
+	Clock     int64
+	Condition Condition
+}
+
+// Condition is how a replica's node is doing.
+type Condition struct {
 	// Watched asks to hear of each commit at once.
 	Watched bool
+	// Unwilling asks not to be handed the lead.
+	Unwilling bool
+	// Short says that the disk has too little space for new writes, and Full that
+	// it has too little even for those that others have taken.
+	Short, Full bool
 }
 
 type voteCall struct {

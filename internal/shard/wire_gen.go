@@ -7,6 +7,60 @@ import (
 )
 
 // MarshalMsg implements msgp.Marshaler
+func (z *Condition) MarshalMsg(b []byte) (o []byte, err error) {
+	o = msgp.Require(b, z.Msgsize())
+	// array header, size 4
+	o = append(o, 0x94)
+	o = msgp.AppendBool(o, z.Watched)
+	o = msgp.AppendBool(o, z.Unwilling)
+	o = msgp.AppendBool(o, z.Short)
+	o = msgp.AppendBool(o, z.Full)
+	return
+}
+
+// UnmarshalMsg implements msgp.Unmarshaler
+func (z *Condition) UnmarshalMsg(bts []byte) (o []byte, err error) {
+	var zb0001 uint32
+	zb0001, bts, err = msgp.ReadArrayHeaderBytes(bts)
+	if err != nil {
+		err = msgp.WrapError(err)
+		return
+	}
+	if zb0001 != 4 {
+		err = msgp.ArrayError{Wanted: 4, Got: zb0001}
+		return
+	}
+	z.Watched, bts, err = msgp.ReadBoolBytes(bts)
+	if err != nil {
+		err = msgp.WrapError(err, "Watched")
+		return
+	}
+	z.Unwilling, bts, err = msgp.ReadBoolBytes(bts)
+	if err != nil {
+		err = msgp.WrapError(err, "Unwilling")
+		return
+	}
+	z.Short, bts, err = msgp.ReadBoolBytes(bts)
+	if err != nil {
+		err = msgp.WrapError(err, "Short")
+		return
+	}
+	z.Full, bts, err = msgp.ReadBoolBytes(bts)
+	if err != nil {
+		err = msgp.WrapError(err, "Full")
+		return
+	}
+	o = bts
+	return
+}
+
+// Msgsize returns an upper bound estimate of the number of bytes occupied by the serialized message
+func (z *Condition) Msgsize() (s int) {
+	s = 1 + msgp.BoolSize + msgp.BoolSize + msgp.BoolSize + msgp.BoolSize
+	return
+}
+
+// MarshalMsg implements msgp.Marshaler
 func (z *appendCall) MarshalMsg(b []byte) (o []byte, err error) {
 	o = msgp.Require(b, z.Msgsize())
 	// array header, size 6
@@ -105,7 +159,11 @@ func (z *appendReply) MarshalMsg(b []byte) (o []byte, err error) {
 	o = msgp.AppendBool(o, z.Success)
 	o = msgp.AppendBool(o, z.NoRetryBackoff)
 	o = msgp.AppendInt64(o, z.Clock)
-	o = msgp.AppendBool(o, z.Watched)
+	o, err = z.Condition.MarshalMsg(o)
+	if err != nil {
+		err = msgp.WrapError(err, "Condition")
+		return
+	}
 	return
 }
 
@@ -146,9 +204,9 @@ func (z *appendReply) UnmarshalMsg(bts []byte) (o []byte, err error) {
 		err = msgp.WrapError(err, "Clock")
 		return
 	}
-	z.Watched, bts, err = msgp.ReadBoolBytes(bts)
+	bts, err = z.Condition.UnmarshalMsg(bts)
 	if err != nil {
-		err = msgp.WrapError(err, "Watched")
+		err = msgp.WrapError(err, "Condition")
 		return
 	}
 	o = bts
@@ -157,7 +215,7 @@ func (z *appendReply) UnmarshalMsg(bts []byte) (o []byte, err error) {
 
 // Msgsize returns an upper bound estimate of the number of bytes occupied by the serialized message
 func (z *appendReply) Msgsize() (s int) {
-	s = 1 + msgp.Uint64Size + msgp.Uint64Size + msgp.BoolSize + msgp.BoolSize + msgp.Int64Size + msgp.BoolSize
+	s = 1 + msgp.Uint64Size + msgp.Uint64Size + msgp.BoolSize + msgp.BoolSize + msgp.Int64Size + z.Condition.Msgsize()
 	return
 }
 

@@ -3,7 +3,6 @@ package store
 import (
 	"errors"
 	"fmt"
-	"strings"
 
 	"github.com/cockroachdb/pebble/v2"
 
@@ -24,7 +23,7 @@ type Batch struct {
 	writes []write
 	// latest gives the index in writes of the last write to each key.
 	latest map[string]int
-	// clears lists the indexes of the writes that delete a prefix.
+	// clears lists the indexes of the writes that delete a range.
 	clears []int
 	bytes  int
 	err    error
@@ -38,8 +37,10 @@ type write struct {
 	row   engine.Row
 	table engine.Table
 	// earlier is the index of the write that this one replaces, or -1.
-	earlier         int
-	replaced, clear bool
+	earlier  int
+	replaced bool
+	// end, if set, makes it a delete of all keys from key up to end.
+	end string
 }
 
 // NewBatch returns the batch of the group with this span. There must be no other.
@@ -63,7 +64,7 @@ func (b *Batch) put(w write) {
 	if i, ok := b.latest[w.key]; ok {
 		w.earlier, b.writes[i].replaced = i, true
 	}
-	if w.clear {
+	if w.end != "" {
 		b.clears = append(b.clears, len(b.writes))
 	}
 	b.latest[w.key] = len(b.writes)
@@ -74,11 +75,13 @@ func (b *Batch) put(w write) {
 	}
 }
 
+func (b *Batch) clear(start, end string) { b.put(write{key: start, end: end}) }
+
 // pending returns what the batch has done to key, if anything.
 func (b *Batch) pending(key []byte) (row engine.Row, written bool) {
 	i, written := b.latest[string(key)]
 	for _, c := range b.clears {
-		if (!written || c > i) && strings.HasPrefix(string(key), b.writes[c].key) {
+		if (!written || c > i) && b.writes[c].key <= string(key) && string(key) < b.writes[c].end {
 			return nil, true
 		}
 	}
@@ -140,7 +143,7 @@ func (b *Batch) Mark() int { return len(b.writes) }
 func (b *Batch) Undo(mark int) {
 	for i := len(b.writes) - 1; i >= mark; i-- {
 		w := b.writes[i]
-		if w.clear {
+		if w.end != "" {
 			b.clears = b.clears[:len(b.clears)-1]
 		}
 		if w.earlier < 0 {
@@ -181,9 +184,9 @@ func (b *Batch) Commit(position Position) error {
 func (b *Batch) add(batch *pebble.Batch, w *write) (err error) {
 	b.key = append(b.key[:0], w.key...)
 	switch {
-	case w.clear:
-		b.cache.deletePrefix(w.key)
-		return batch.DeleteRange(b.key, prefixEnd(b.key), nil)
+	case w.end != "":
+		b.cache.deleteRange(w.key, w.end)
+		return batch.DeleteRange(b.key, []byte(w.end), nil)
 	case w.row == nil:
 		b.cache.delete(w.key)
 		return batch.Delete(b.key, nil)
@@ -199,7 +202,7 @@ func (b *Batch) add(batch *pebble.Batch, w *write) (err error) {
 }
 
 // Forget empties the cache, after the state was replaced underneath it.
-func (b *Batch) Forget() { b.cache.deletePrefix("") }
+func (b *Batch) Forget() { b.cache.deleteRange(string(b.span.start), string(b.span.end)) }
 
 // Space returns one space as the engine sees it.
 func (b *Batch) Space(name string) engine.State {
@@ -230,5 +233,6 @@ func (s *spaceBatch) Mark() int     { return s.batch.Mark() }
 func (s *spaceBatch) Undo(mark int) { s.batch.Undo(mark) }
 
 func (s *spaceBatch) Clear() {
-	s.batch.put(write{key: string(s.keys.appendPrefix(nil)), clear: true})
+	prefix := s.keys.appendPrefix(nil)
+	s.batch.clear(string(prefix), string(prefixEnd(prefix)))
 }

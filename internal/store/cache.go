@@ -2,7 +2,6 @@ package store
 
 import (
 	"maps"
-	"strings"
 
 	"github.com/synodsync/synod/internal/engine"
 )
@@ -52,9 +51,9 @@ func (c *cache) delete(key string) {
 	delete(c.old, key)
 }
 
-// deletePrefix leaves bytes too high, which only brings the next turn forward.
-func (c *cache) deletePrefix(prefix string) {
-	within := func(key string, _ engine.Row) bool { return strings.HasPrefix(key, prefix) }
+// deleteRange leaves bytes too high, which only brings the next turn forward.
+func (c *cache) deleteRange(start, end string) {
+	within := func(key string, _ engine.Row) bool { return start <= key && key < end }
 	maps.DeleteFunc(c.young, within)
 	maps.DeleteFunc(c.old, within)
 }

@@ -1,0 +1,53 @@
+package cluster
+
+import (
+	"context"
+	"slices"
+
+	"github.com/synodsync/synod/internal/placement"
+)
+
+// plan has the directory's leader say where each group should be, until the node
+// closes. Carrying that out is up to each group's own leader.
+func (n *Node) plan() {
+	for pause(n.ctx, upkeepInterval, nil) {
+		if n.leading(n.directory) == nil {
+			continue
+		}
+		ctx, cancel := context.WithTimeout(n.ctx, Patience)
+		for _, change := range n.nextAmendments(n.known.Load().directory) {
+			// One that fails is planned again.
+			n.amendDirectory(ctx, change)
+		}
+		cancel()
+	}
+}
+
+func (n *Node) nextAmendments(d *directory) (changes []*amendment) {
+	var nodes []placement.Node
+	for _, m := range d.Members {
+		alive, deadFor := n.gossip.health(m.ID)
+		leaving := m.Draining || m.Lost || deadFor >= n.config.DeadAfter
+		if leaving && !d.needs(m.ID) {
+			n.config.Log.Info("removing a node", "node", m.Name)
+			changes = append(changes, &amendment{Remove: &m})
+			continue
+		}
+		nodes = append(nodes, placement.Node{ID: m.ID, Zone: m.Zone, Alive: alive && !m.Lost, Leaving: leaving})
+	}
+	// The directory is small, so it is left out of the shards' balance and throttle.
+	for first, plans := range map[int][]plan{directoryGroup: {d.Own}, 0: d.Shards} {
+		groups := make([]placement.Group, len(plans))
+		for i, p := range plans {
+			groups[i] = placement.Group{Voters: p.nodes(), Moving: p.Moving}
+		}
+		for _, change := range placement.Plan(nodes, groups, d.Copies) {
+			m := &move{Group: first + change.Group, Generation: plans[change.Group].Generation, Voters: change.Voters}
+			if slices.ContainsFunc(m.Voters, func(node string) bool { return !slices.Contains(groups[change.Group].Voters, node) }) {
+				n.config.Log.Info("moving", "shard", m.Group, "to", d.names(m.Voters))
+			}
+			changes = append(changes, &amendment{Move: m})
+		}
+	}
+	return changes
+}

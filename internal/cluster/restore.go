@@ -1,0 +1,131 @@
+package cluster
+
+import (
+	"context"
+	"errors"
+	"io"
+
+	"github.com/synodsync/synod/internal/app"
+	"github.com/synodsync/synod/internal/backup"
+	"github.com/synodsync/synod/internal/fsm"
+	"github.com/synodsync/synod/internal/query"
+	"github.com/synodsync/synod/internal/render"
+	"github.com/synodsync/synod/internal/store"
+	"github.com/synodsync/synod/protocol"
+)
+
+func closedProblem() *protocol.Problem {
+	return protocol.Errorf(protocol.CodeUnavailable, "the cluster serves nothing until a restore has been run to its end")
+}
+
+// Restore loads a backup into a cluster with no commits. From its first row until
+// its end the cluster is closed, and it stays so if the restore is cut short.
+func (n *Node) Restore(ctx context.Context, file io.Reader) render.Answer {
+	restored, err := n.restore(ctx, file)
+	if err != nil {
+		return n.answerFor(err, false)
+	}
+	return render.Encode(restored)
+}
+
+func (n *Node) restore(ctx context.Context, file io.Reader) (restored protocol.Restored, err error) {
+	known, problem := n.awaitServing(ctx)
+	if problem != nil {
+		return restored, problem
+	}
+	// Looking first spares a cluster in use from being closed even for a moment.
+	if !known.App.Closed {
+		if err := n.checkEmpty(ctx); err != nil {
+			return restored, err
+		}
+	}
+	reader, err := backup.NewReader(file, store.Format)
+	if err != nil {
+		return restored, protocol.Errorf(protocol.CodeInvalidRequest, "%v", err)
+	}
+	if len(reader.Header.App) > 0 {
+		if _, err := app.Compile(reader.Header.App); err != nil {
+			return restored, err
+		}
+	}
+	version, err := n.closeForRestore(ctx)
+	if err != nil {
+		return restored, err
+	}
+	l := loader{node: n, version: version, epoch: reader.Header.Epoch, pending: make([]fsm.Load, len(n.shards))}
+	if err := l.load(ctx, reader); err != nil {
+		return restored, err
+	}
+	finish := &restoreStep{Phase: phaseOpen, Version: version, Files: fsm.Files(reader.Header.App), Epoch: max(n.config.Now().UnixMilli(), l.epoch+1)}
+	state, err := n.takeRestoreStep(ctx, finish)
+	return protocol.Restored{Epoch: state.Epoch, Spaces: l.spaces}, err
+}
+
+// closeForRestore returns the version under which the shards take rows.
+func (n *Node) closeForRestore(ctx context.Context) (int64, error) {
+	state, err := n.takeRestoreStep(ctx, &restoreStep{Phase: phaseClose})
+	if err != nil || state.Dirty {
+		return state.Version, err
+	}
+	if err := n.checkEmpty(ctx); err != nil {
+		if problem, ok := errors.AsType[*protocol.Problem](err); ok && problem.Code == protocol.CodeNotEmpty {
+			// If this fails too, running the restore again gets here again.
+			_, _ = n.takeRestoreStep(ctx, &restoreStep{Phase: phaseOpen, Version: state.Version, Files: n.known.Load().App.Files})
+		}
+		return 0, err
+	}
+	_, err = n.takeRestoreStep(ctx, &restoreStep{Phase: phaseLoad, Version: state.Version})
+	return state.Version, err
+}
+
+func (n *Node) checkEmpty(ctx context.Context) error {
+	for _, g := range n.shards {
+		asking, cancel := context.WithTimeout(ctx, Patience)
+		page, err := n.spacesOf(asking, g, &query.Query{Kind: query.KindSpaces, Limit: 1})
+		cancel()
+		if err != nil {
+			return err
+		}
+		if len(page) > 0 {
+			return protocol.Errorf(protocol.CodeNotEmpty, "space %q has commits, and a restore needs a cluster with none", page[0].Name)
+		}
+	}
+	return nil
+}
+
+// restoreState answers a step of a restore.
+type restoreState struct {
+	Version int64 `json:"version"`
+	Epoch   int64 `json:"epoch"`
+	Dirty   bool  `json:"dirty"`
+}
+
+// takeRestoreStep returns once every shard has taken the step.
+func (n *Node) takeRestoreStep(ctx context.Context, step *restoreStep) (state restoreState, err error) {
+	ctx, cancel := context.WithTimeout(ctx, Patience)
+	defer cancel()
+	if err := decode(n.amendDirectory(ctx, &amendment{Restore: step}), &state); err != nil {
+		return state, err
+	}
+	return state, n.spread(ctx, state.Version)
+}
+
+func (d *directory) restore(step *restoreStep) (restoreState, *protocol.Problem) {
+	app := &d.App
+	switch repeated := step.Phase == phaseOpen && !app.Closed && app.Version == step.Version+1; {
+	case step.Phase == phaseClose:
+		app.Version, app.Closed = app.Version+1, true
+	case repeated:
+	case app.Version != step.Version:
+		return restoreState{}, protocol.Errorf(protocol.CodeNotEmpty, "another restore has begun since this one did")
+	case step.Phase == phaseLoad:
+		d.Dirty = true
+	default:
+		epoch := app.Epoch
+		if d.Dirty {
+			epoch = max(step.Epoch, epoch+1)
+		}
+		d.App, d.Dirty = fsm.Deployment{Version: app.Version + 1, Files: step.Files, Epoch: epoch}, false
+	}
+	return restoreState{Version: app.Version, Epoch: app.Epoch, Dirty: d.Dirty}, nil
+}
