@@ -90,7 +90,7 @@ func (n *Node) Stop() error {
 	}
 	n.note("stopping")
 	defer r.cutOff()
-	return r.close()
+	return errors.Join(r.server.Stop(0), r.node.Close())
 }
 
 const allWrites = 100
