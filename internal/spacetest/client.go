@@ -158,7 +158,7 @@ func (c *Client) deployment(input string) *fsm.Deployment {
 			files[path] += line
 		}
 	}
-	return &fsm.Deployment{Version: c.Spaces.Running().App.Version + 1, Files: fsm.Files(files)}
+	return &fsm.Deployment{Version: c.Spaces.Running().App.Version + 1, Files: fsm.Files(files), Epoch: Epoch}
 }
 
 // Command turns a step that writes into what the log would carry, or returns the

@@ -73,7 +73,7 @@ func Open(tb testing.TB, options Options) *Shard {
 	tb.Cleanup(s.Close)
 	if s.FSM.Position().Index == 0 && !options.Unfounded {
 		s.must(s.FSM.Found(raft.Configuration{}, func(batch *store.Batch) {
-			batch.PutOwn(store.TagSettings, &fsm.Settings{Epoch: Epoch, SealKey: make([]byte, 32)})
+			batch.PutOwn(store.TagSettings, &fsm.Settings{SealKey: make([]byte, 32), App: fsm.Deployment{Epoch: Epoch}})
 		}))
 	}
 	return s

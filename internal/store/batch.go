@@ -126,7 +126,12 @@ func (b *Batch) fail(err error) {
 
 // hot reports whether a row that is read once is likely to be read again.
 func hot(table engine.Table) bool {
-	return table == engine.TableSpace || table == engine.TableReplica || table == engine.TableRecord || table == engine.TableGroup
+	switch table {
+	case engine.TableSpace, engine.TableReplica, engine.TableRecord, engine.TableGroup, engine.TableCapability:
+		return true
+	default:
+		return false
+	}
 }
 
 func decode(key, value []byte, row engine.Row) error {
