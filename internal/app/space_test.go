@@ -18,7 +18,7 @@ import (
 
 func sampleFiles(t testing.TB, name string) map[string]string {
 	t.Helper()
-	files, err := app.Read("testdata/" + name)
+	files, err := app.Read("../../examples/apps/" + name)
 	if err != nil {
 		t.Fatal(err)
 	}

@@ -47,7 +47,7 @@ type world struct {
 }
 
 func sampleCatalog(t testing.TB) string {
-	text, err := os.ReadFile("testdata/catalog.yaml")
+	text, err := os.ReadFile("../../examples/apps/game/catalog.yaml")
 	if err != nil {
 		t.Fatal(err)
 	}
