@@ -7,6 +7,7 @@ import (
 	"os"
 	"path/filepath"
 	"sync"
+	"sync/atomic"
 
 	"github.com/cockroachdb/pebble/v2/vfs"
 	"github.com/cockroachdb/pebble/v2/vfs/errorfs"
@@ -18,7 +19,8 @@ var ErrDisk = errors.New("injected disk failure")
 // Disk is a node's data folder. The Pebble databases are in memory. bolt needs a
 // real file, so the directory's log never stalls, fails or loses a write.
 type Disk struct {
-	dir string
+	dir  string
+	used atomic.Uint64
 
 	mu      sync.Mutex
 	changed *sync.Cond
@@ -64,7 +66,7 @@ func (d *Disk) mount() (vfs.FS, error) {
 	defer d.mu.Unlock()
 	memory := d.memory
 	faults := errorfs.InjectorFunc(func(op errorfs.Op) error { return d.admit(memory, op) })
-	return errorfs.Wrap(undividedFS{memory, &d.mu}, faults), makeDurably(memory, d.dir)
+	return errorfs.Wrap(sizedFS{undividedFS{memory, &d.mu}, d}, faults), makeDurably(memory, d.dir)
 }
 
 func makeDurably(fs vfs.FS, dir string) error {
@@ -85,7 +87,7 @@ func makeDurably(fs vfs.FS, dir string) error {
 
 func (d *Disk) admit(memory *vfs.MemFS, op errorfs.Op) error {
 	if op.Kind != errorfs.OpFileSync && op.Kind != errorfs.OpFileSyncData && op.Kind != errorfs.OpFileSyncTo {
-		return nil
+		return d.checkSpace(op)
 	}
 	d.mu.Lock()
 	defer d.mu.Unlock()
@@ -109,7 +111,9 @@ func (d *Disk) crash(keptPercent int, random *rand.Rand) error {
 		err = nil
 	}
 	for _, file := range files {
-		err = errors.Join(err, replaceWithCopy(filepath.Join(d.dir, file.Name())))
+		if !file.IsDir() {
+			err = errors.Join(err, replaceWithCopy(filepath.Join(d.dir, file.Name())))
+		}
 	}
 	d.memory = d.memory.CrashClone(vfs.CrashCloneCfg{UnsyncedDataPercent: keptPercent, RNG: random})
 	return err
