@@ -16,6 +16,8 @@ type devCommand struct {
 	Port  int    `default:"7400" help:"The first node's HTTP port. The others count up from it."`
 	Nodes int    `default:"3" help:"How many nodes to run."`
 	App   string `placeholder:"DIR" help:"An app's folder. It is deployed at the start, and again whenever a file is saved."`
+
+	JWTSecretFile string `name:"jwt-secret-file" placeholder:"F" help:"File with the secret of your backend's HS256 tokens."`
 }
 
 func (c *devCommand) Validate() error {
@@ -61,5 +63,9 @@ func (c *devCommand) runWith(ctx context.Context, streams *console, executable s
 	if err := folder.prepare(c.Nodes); err != nil {
 		return err
 	}
-	return newDevCluster(executable, folder, nodes, streams).run(ctx, c.App, compiled)
+	cluster := newDevCluster(executable, folder, nodes, streams)
+	if c.JWTSecretFile != "" {
+		cluster.serveFlags = []string{"--jwt-secret-file", c.JWTSecretFile}
+	}
+	return cluster.run(ctx, c.App, compiled)
 }

@@ -41,6 +41,7 @@ type nodeEvent struct {
 // devCluster supervises the nodes. Only the goroutine in run changes them.
 type devCluster struct {
 	executable string
+	serveFlags []string // the same for every node
 	folder     *devFolder
 	nodes      []*devNode
 	streams    console
@@ -193,7 +194,7 @@ func (c *devCluster) serveCommandLine(node *devNode) []string {
 	for _, member := range c.nodes {
 		names, gossip = append(names, member.name), append(gossip, member.gossip)
 	}
-	return []string{
+	return append([]string{
 		c.executable, "serve",
 		"--name", node.name,
 		"--data-dir", c.folder.dataDir(node.name),
@@ -204,7 +205,7 @@ func (c *devCluster) serveCommandLine(node *devNode) []string {
 		"--join", strings.Join(gossip, ","),
 		"--founders", strings.Join(names, ","),
 		"--stop-delay", "0s",
-	}
+	}, c.serveFlags...)
 }
 
 // awaitReady returns false if the process ends first.

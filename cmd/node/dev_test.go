@@ -33,6 +33,9 @@ func TestStandInNode(t *testing.T) {
 	}
 	value := func(name string) string { return args[slices.Index(args, name)+1] }
 	fmt.Printf("founders %s, inherited %v\n", value("--founders"), slices.ContainsFunc(os.Environ(), isSynodVariable))
+	if slices.Contains(args, "--jwt-secret-file") {
+		fmt.Println("users' secret in", value("--jwt-secret-file"))
+	}
 	err := os.MkdirAll(value("--data-dir"), 0o700)
 	if err == nil {
 		err = http.ListenAndServe(value("--http"), http.HandlerFunc(func(http.ResponseWriter, *http.Request) {}))
@@ -155,6 +158,14 @@ func TestDevOutlivesAKilledNodeAndRestartsItOnEnter(t *testing.T) {
 	if diff := cmp.Diff([][]bool{{true, true}, {false, false}}, [][]bool{before, alive()}); diff != "" || err != nil {
 		t.Error(diff, err)
 	}
+}
+
+func TestDevPassesTheUsersSecretToItsNodes(t *testing.T) {
+	command := devOnFreePorts(t)
+	command.JWTSecretFile = "backend secret"
+	dev := startStandInDev(t, command, strings.NewReader(""))
+	dev.await(t, `n1 \| users' secret in backend secret`)
+	dev.await(t, `n2 \| users' secret in backend secret`)
 }
 
 func TestDevFolder(t *testing.T) {
