@@ -38,7 +38,9 @@ func (c *tryCommand) Run(streams *console) error {
 		return err
 	}
 	defer db.Close()
-	space := db.NewBatch(store.ShardSpan(0, store.Slots-1), 0).Space(c.Space)
+	batch := db.NewBatch(store.ShardSpan(0, store.Slots-1), 0)
+	defer batch.Close()
+	space := batch.Space(c.Space)
 	rules := compiled.WithPrint(func(line string) { fmt.Fprintf(streams.err, "print: %s\n", printable(line)) })
 
 	for steps := c.Steps; len(steps) > 0; {

@@ -199,5 +199,6 @@ func (f *FSM) Close() {
 	f.installing.Lock()
 	defer f.installing.Unlock()
 	f.closed = true
+	f.batch.Close()
 	f.checkpoints.dropAll()
 }

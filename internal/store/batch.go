@@ -1,6 +1,7 @@
 package store
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 
@@ -20,6 +21,8 @@ type Batch struct {
 	span  Span
 	cache cache
 
+	// stored is opened by the first read that needs it, and closed by Commit.
+	stored *View
 	writes []write
 	// latest gives the index in writes of the last write to each key.
 	latest map[string]int
@@ -100,16 +103,16 @@ func (b *Batch) get(key []byte, table engine.Table, fresh func() engine.Row) eng
 			return row
 		}
 	}
-	value, closer, err := b.db.pebble.Get(key)
-	if errors.Is(err, pebble.ErrNotFound) {
-		return nil
+	if b.stored == nil {
+		var err error
+		if b.stored, err = b.db.View(b.span); err != nil {
+			b.fail(err)
+			return nil
+		}
 	}
-	row := fresh()
-	if err == nil {
-		err = errors.Join(decode(key, value, row), closer.Close())
-	}
-	if err != nil {
-		b.fail(err)
+	row := b.stored.get(key, fresh)
+	if row == nil {
+		b.err = cmp.Or(b.err, b.stored.err)
 		return nil
 	}
 	if hot(table) {
@@ -161,9 +164,16 @@ func (b *Batch) Undo(mark int) {
 	b.writes = b.writes[:mark]
 }
 
+// Close lets go of what reads have opened. It is needed only if Commit does not follow them.
+func (b *Batch) Close() {
+	if b.stored != nil {
+		b.err, b.stored = cmp.Or(b.err, b.stored.Close()), nil
+	}
+}
+
 // Commit applies the writes and the position at once, without a sync.
 func (b *Batch) Commit(position Position) error {
-	if b.err != nil {
+	if b.Close(); b.err != nil {
 		return b.err
 	}
 	b.PutOwn(tagPosition, &position)

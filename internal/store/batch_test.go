@@ -21,6 +21,7 @@ func TestBatchReadsLikeAMap(t *testing.T) {
 		t.Run(fmt.Sprint("seed=", seed), func(t *testing.T) {
 			random := rand.New(rand.NewPCG(seed, 0))
 			batch := open(t, newDisk(t)).NewBatch(whole, int(seed)*300)
+			defer batch.Close()
 			space, neighbour := batch.Space("s"), batch.Space("s2")
 			model, marked, mark := map[string]int64{}, map[string]int64{}, 0
 			for step := range int64(500) {

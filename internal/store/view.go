@@ -25,7 +25,8 @@ type View struct {
 
 // View opens a view of the group with this span.
 func (db *DB) View(span Span) (*View, error) {
-	points, err := db.pebble.NewIter(&pebble.IterOptions{LowerBound: span.start, UpperBound: span.end})
+	// Most writes look up ids that are new, so the last level's filters pay too.
+	points, err := db.pebble.NewIter(&pebble.IterOptions{LowerBound: span.start, UpperBound: span.end, UseL6Filters: true})
 	if err != nil {
 		return nil, fmt.Errorf("read state: %w", err)
 	}
