@@ -48,6 +48,7 @@ const (
 	MethodFounding
 	MethodForward
 	MethodExport
+	MethodOrphaned
 )
 
 // Handler answers a call. It runs on a goroutine of its own, and may keep request.
@@ -73,6 +74,7 @@ type Network struct {
 	config   Config
 	handlers map[Method]Handler
 	streams  map[Method]StreamHandler
+	hangUp   func(node string)
 
 	ctx    context.Context
 	cancel context.CancelFunc
@@ -94,6 +96,10 @@ func (n *Network) Handle(method Method, handler Handler) { n.handlers[method] = 
 
 // HandleStream sets the handler of a transfer. It must be called before Serve.
 func (n *Network) HandleStream(method Method, handler StreamHandler) { n.streams[method] = handler }
+
+// HandleHangUp sets what to tell when a node's Raft connection to this one ends.
+// It must be called before Serve, and tell must not block.
+func (n *Network) HandleHangUp(tell func(node string)) { n.hangUp = tell }
 
 // Serve starts answering on listener, which Close will close.
 func (n *Network) Serve(listener net.Listener) {
@@ -133,6 +139,9 @@ func (n *Network) answer(raw net.Conn) {
 	case hello.Lane != laneStream:
 		keep()
 		n.serveCalls(ctx, newConn(secure, &n.tasks))
+		if hello.Lane == LaneRaft && n.hangUp != nil && n.ctx.Err() == nil {
+			n.hangUp(hello.From)
+		}
 	case n.streams[hello.Method] != nil:
 		err = n.streams[hello.Method](ctx, patientConn{secure})
 	}

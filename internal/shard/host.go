@@ -28,6 +28,8 @@ func NewHost(network *peer.Network) *Host {
 	handle(h, peer.MethodReadIndex, (*Replica).onReadIndex)
 	handle(h, peer.MethodAnnounce, (*Replica).onAnnounce)
 	handle(h, peer.MethodChecksum, (*Replica).onChecksum)
+	handle(h, peer.MethodOrphaned, (*Replica).onOrphaned)
+	network.HandleHangUp(h.onHangUp)
 	network.HandleStream(peer.MethodSnapshot, h.receiveSnapshot)
 	return h
 }
