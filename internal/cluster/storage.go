@@ -12,6 +12,7 @@ import (
 	"sync/atomic"
 
 	"github.com/cockroachdb/pebble/v2"
+	"github.com/cockroachdb/pebble/v2/vfs"
 	"github.com/google/uuid"
 
 	"github.com/synodsync/synod/internal/disk"
@@ -72,9 +73,21 @@ func (s *storage) open(config *Config, fail func(error)) (err error) {
 		return err
 	}
 	s.closers = append(s.closers, s.bolt)
+	// bolt syncs its file but not its name, and a folder without it is refused.
+	if err := syncFolder(config.FS, dir); err != nil {
+		return fmt.Errorf("sync the data folder: %w", err)
+	}
 
 	s.id = self.ID
 	return s.amend(func(next *identity) { next.Boots++ })
+}
+
+func syncFolder(files vfs.FS, dir string) error {
+	folder, err := files.OpenDir(dir)
+	if err != nil {
+		return err
+	}
+	return errors.Join(folder.Sync(), folder.Close())
 }
 
 func (s *storage) lock(config *Config) error {
@@ -110,7 +123,7 @@ func (s *storage) loadIdentity(config *Config) (*identity, error) {
 		}
 	}
 	switch {
-	case record == nil && stateErr == nil, self.Replica != 0 && errors.Join(stateErr, boltErr) != nil:
+	case record == nil && (stateErr == nil || boltErr == nil), self.Replica != 0 && errors.Join(stateErr, boltErr) != nil:
 		return nil, fmt.Errorf("the data folder %s has lost one of %s, %s and %s: put it back, or empty the folder to start as a new node",
 			config.DataDir, logFolder, stateFolder, directoryFile)
 	case self.Name != config.Name:
