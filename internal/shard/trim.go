@@ -36,5 +36,7 @@ func (r *Replica) trimLog() {
 			r.config.Fail(err)
 			return
 		}
+		first, _ := log.Bounds()
+		r.config.Logger.Debug("trimmed the log", "first", first)
 	}
 }
