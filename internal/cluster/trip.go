@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"math/rand/v2"
+	"slices"
 	"time"
 
 	"github.com/synodsync/synod/internal/render"
@@ -68,9 +69,20 @@ func (t *trip) attempt(ctx context.Context, leader string, e *errand, changed <-
 	}
 	answer, successor, err := t.node.forward(ctx, leader, e, changed)
 	if errors.Is(err, shard.ErrNotLeader) || errors.Is(err, shard.ErrUnknown) {
+		if successor == "" {
+			successor = t.voterAfter(leader)
+		}
 		t.group.hint.Store(&successor)
 	}
 	return answer, err
+}
+
+// voterAfter takes the voters in turn. A silent one costs seconds each time that
+// it is tried, so chance must not pick it again.
+func (t *trip) voterAfter(node string) string {
+	voters, _ := t.node.known.Load().replicas(t.group.id)
+	i := slices.IndexFunc(voters, func(voter shard.ID) bool { return voter.Node == node })
+	return voters[(i+1)%len(voters)].Node
 }
 
 // findLeader returns the node to try, or "", and a channel, which may be nil,
