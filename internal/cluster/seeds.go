@@ -34,6 +34,9 @@ func (n *Node) keepGossiping() {
 				n.config.Log.Error("gossip keeps its old keys", "error", err)
 			}
 		}
+		if err := n.rememberCompany(); err != nil {
+			n.fail(err)
+		}
 		if round%calmRounds != 0 && !n.missesSomeone() {
 			continue
 		}
@@ -46,9 +49,6 @@ func (n *Node) keepGossiping() {
 		}
 		if refusals == refusedRounds {
 			n.onRefusedSecret(refuser)
-		}
-		if err := n.rememberCompany(); err != nil {
-			n.fail(err)
 		}
 	}
 }
