@@ -226,9 +226,9 @@ linters:
           allow:
             - github.com/synodsync/synod/protocol
             - github.com/synodsync/synod/internal/secret
-            - github.com/synodsync/synod/internal/canonical
+            - github.com/synodsync/synod/internal/auth
             - github.com/synodsync/synod/internal/engine
-            - github.com/synodsync/synod/internal/intake
+            - github.com/synodsync/synod/internal/app
             - github.com/synodsync/synod/internal/render
             - github.com/synodsync/synod/internal/disk
             - github.com/synodsync/synod/internal/store
@@ -237,6 +237,9 @@ linters:
             - github.com/synodsync/synod/internal/raftlog
             - github.com/synodsync/synod/internal/peer
             - github.com/synodsync/synod/internal/shard
+            - github.com/synodsync/synod/internal/placement
+            - github.com/synodsync/synod/internal/backup
+            - github.com/synodsync/synod/internal/metrics
         auth:
           files: ["**/internal/auth/*.go"]
           list-mode: lax
@@ -250,17 +253,9 @@ linters:
           deny: *project
           allow:
             - github.com/synodsync/synod/protocol
-            - github.com/synodsync/synod/internal/secret
-            - github.com/synodsync/synod/internal/canonical
+            - github.com/synodsync/synod/internal/auth
             - github.com/synodsync/synod/internal/engine
             - github.com/synodsync/synod/internal/intake
             - github.com/synodsync/synod/internal/render
-            - github.com/synodsync/synod/internal/disk
-            - github.com/synodsync/synod/internal/store
             - github.com/synodsync/synod/internal/query
-            - github.com/synodsync/synod/internal/fsm
-            - github.com/synodsync/synod/internal/raftlog
-            - github.com/synodsync/synod/internal/peer
-            - github.com/synodsync/synod/internal/shard
             - github.com/synodsync/synod/internal/cluster
-            - github.com/synodsync/synod/internal/auth

@@ -129,7 +129,7 @@ func (c *Cluster) Close() error {
 	for _, n := range c.Nodes() {
 		n.discard()
 	}
-	c.Network.close()
+	c.closePorts()
 	c.CloseIdleConnections()
 	return os.RemoveAll(c.dir)
 }

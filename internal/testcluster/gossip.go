@@ -19,8 +19,8 @@ func (t gossipTransport) FinalAdvertiseAddr(string, int) (net.IP, int, error) {
 
 func (t gossipTransport) WriteTo(data []byte, address string) (time.Time, error) {
 	now, to := time.Now(), t.network.listenerAt(address)
-	if to == nil || t.life.Err() != nil {
-		return now, nil
+	if err := t.life.Err(); err != nil || to == nil {
+		return now, err
 	}
 	if link, _ := t.network.link(direction{t.node, to.node}); !link.cut {
 		packet := &memberlist.Packet{Buf: slices.Clone(data), From: t.address, Timestamp: now.Add(link.delay)}

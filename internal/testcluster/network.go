@@ -124,7 +124,7 @@ func (n *Network) listenerAt(address string) *listener {
 	return nil
 }
 
-func (n *Network) close() {
+func (n *Network) closePorts() {
 	n.shut()
 	n.mu.Lock()
 	defer n.mu.Unlock()
