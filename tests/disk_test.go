@@ -1,0 +1,88 @@
+package tests
+
+import (
+	"errors"
+	"testing"
+
+	"github.com/synodsync/synod/internal/cluster"
+	"github.com/synodsync/synod/internal/testcluster"
+)
+
+// kill -9 leaves the page cache, so only this shows that acknowledged writes were synced.
+func TestPowerLossOnAllNodesLosesNothing(t *testing.T) {
+	t.Parallel()
+	c := testcluster.Start(t, testcluster.Options{Configure: func(_ int, config *cluster.Config) { config.LogBytes = 8 << 10 }})
+	load := startLoad(t, c.Client, "a", "b", "c", "d")
+	for _, keptPercent := range []int{0, 50, 0} {
+		load.awaitProgress(t)
+		for _, node := range c.Nodes() {
+			must(t, node.CrashKeeping(keptPercent, uint64(node.Index)))
+		}
+		must(t, c.StartAll())
+	}
+	load.awaitProgress(t)
+	load.wantExactlyOnce(t)
+}
+
+func TestWritesResumeElsewhereWhenTheLeadersDiskHangs(t *testing.T) {
+	t.Parallel()
+	c := testcluster.Start(t, testcluster.Options{Shards: 1})
+	leader := c.Node(leaderOf(t, c.Client, "s"))
+	other := (leader.Index + 1) % 3
+
+	leader.Disk.Stall()
+	apply(t, c.Client, other, "s", newNote("n", "meanwhile"))
+	leader.Disk.Mend()
+	// If that took very long, the node has given its disk up and ended.
+	must(t, leader.Start())
+	wantTitle(t, c.Client, leader.Index, "s", "n", "meanwhile")
+	must(t, c.Verify(t.Context(), other))
+}
+
+func TestAFailingDiskEndsItsNodeAndNoRequest(t *testing.T) {
+	t.Parallel()
+	c := testcluster.Start(t, testcluster.Options{Shards: 1})
+	leader := c.Node(leaderOf(t, c.Client, "s"))
+	other := (leader.Index + 1) % 3
+
+	leader.Disk.Fail()
+	apply(t, c.Client, other, "s", newNote("n", "meanwhile"))
+	contains(t, awaitFailure(t, leader), testcluster.ErrDisk.Error())
+
+	leader.Disk.Mend()
+	must(t, leader.PowerOff(), leader.Start())
+	wantTitle(t, c.Client, leader.Index, "s", "n", "meanwhile")
+	must(t, c.Verify(t.Context(), other))
+}
+
+func awaitFailure(t *testing.T, node *testcluster.Node) string {
+	t.Helper()
+	until(t, func() error {
+		if node.Failure() == nil {
+			return errors.New(node.Name + " has not failed")
+		}
+		return nil
+	})
+	return node.Failure().Error()
+}
+
+func TestADataFolderThatLostAPartIsRefused(t *testing.T) {
+	t.Parallel()
+	for _, lost := range [][]string{{"log"}, {"state"}, {"directory.db"}, {"log", "state"}, {"log", "directory.db"}, {"state", "directory.db"}} {
+		c := testcluster.Start(t, testcluster.Options{Nodes: 1})
+		node := c.Node(0)
+		apply(t, c.Client, 0, "s", newNote("n", "kept"))
+		must(t, node.Stop())
+		for _, part := range lost {
+			must(t, node.Disk.Remove(part))
+		}
+		// A refusal must not make the folder look whole to the next start.
+		for range 2 {
+			err := node.Start()
+			if err == nil {
+				t.Fatalf("the node started without %v", lost)
+			}
+			contains(t, err.Error(), "has lost one of")
+		}
+	}
+}
