@@ -1,0 +1,255 @@
+package raftlog
+
+import (
+	"bytes"
+	"errors"
+	"log/slog"
+	"math/rand/v2"
+	"path/filepath"
+	"strings"
+	"testing"
+	"time"
+
+	"github.com/cockroachdb/pebble/v2/vfs"
+	"github.com/google/go-cmp/cmp"
+	"github.com/google/go-cmp/cmp/cmpopts"
+	"github.com/hashicorp/raft"
+
+	"github.com/synodsync/synod/internal/disk"
+)
+
+func must(t *testing.T, errs ...error) {
+	t.Helper()
+	if err := errors.Join(errs...); err != nil {
+		t.Fatal(err)
+	}
+}
+
+// fixture is a log that can be opened again, as after a crash.
+type fixture struct {
+	*Log
+	reopenStore func() Store
+	failures    []error
+}
+
+func (f *fixture) reopen(t *testing.T) {
+	t.Helper()
+	var err error
+	f.Log, err = New(f.reopenStore(), NewWatchdog(func(err error) { f.failures = append(f.failures, err) }, func(time.Duration) {}))
+	must(t, err)
+}
+
+func openShared(t *testing.T, fs vfs.FS) *Shared {
+	t.Helper()
+	shared, err := OpenShared(disk.Disk{FS: fs, Log: slog.New(slog.DiscardHandler), Fail: func(err error) { t.Error(err) }}, "log")
+	must(t, err)
+	t.Cleanup(func() { must(t, shared.Close()) })
+	return shared
+}
+
+// onBothStores runs a test on bolt, and on Pebble with a power loss at each reopening.
+func onBothStores(t *testing.T, test func(*testing.T, *fixture)) {
+	t.Parallel()
+	run := func(t *testing.T, reopen func() Store) {
+		f := &fixture{reopenStore: reopen}
+		f.reopen(t)
+		test(t, f)
+	}
+	t.Run("shared", func(t *testing.T) {
+		fs := vfs.NewCrashableMem()
+		run(t, func() Store {
+			fs = fs.CrashClone(vfs.CrashCloneCfg{})
+			return openShared(t, fs).Replica(7)
+		})
+	})
+	t.Run("bolt", func(t *testing.T) {
+		path, closeStore := filepath.Join(t.TempDir(), "log.db"), func() error { return nil }
+		t.Cleanup(func() { must(t, closeStore()) })
+		run(t, func() Store {
+			must(t, closeStore())
+			store, err := OpenBolt(path)
+			must(t, err)
+			closeStore = store.Close
+			return store
+		})
+	})
+}
+
+// entries returns those from first to last, each taking size bytes of the log.
+func entries(first, last, term uint64, size int) (logs []*raft.Log) {
+	for index := first; index <= last; index++ {
+		logs = append(logs, &raft.Log{Index: index, Term: term, Data: bytes.Repeat([]byte{byte(index + term)}, size-entryOverheadBytes)})
+	}
+	return logs
+}
+
+func wantEntries(t *testing.T, l *Log, want []*raft.Log) {
+	t.Helper()
+	var got []*raft.Log
+	var size int64
+	first, last := l.Bounds()
+	for index := first; index <= last && index > 0; index++ {
+		log := new(raft.Log)
+		must(t, l.GetLog(index, log))
+		if got = append(got, log); index > first {
+			size += int64(entryOverheadBytes + len(log.Data))
+		}
+	}
+	if diff := cmp.Diff(want, got, cmp.Comparer(bytes.Equal), cmpopts.IgnoreFields(raft.Log{}, "AppendedAt")); diff != "" {
+		t.Fatalf("entries (-want +got):\n%s", diff)
+	}
+	if l.Bytes() != size {
+		t.Errorf("it counts %d bytes, and has %d", l.Bytes(), size)
+	}
+	for _, index := range []uint64{0, first - 1, last + 1} {
+		//nolint:errorlint // raft compares this error by identity.
+		if err := l.GetLog(index, new(raft.Log)); err != raft.ErrLogNotFound {
+			t.Errorf("entry %d, outside %d to %d, gave %v", index, first, last, err)
+		}
+	}
+}
+
+func TestRandomUseMatchesAList(t *testing.T) {
+	onBothStores(t, func(t *testing.T, f *fixture) {
+		random := rand.New(rand.NewPCG(1, 2))
+		wantEntries(t, f.Log, nil)
+		want := entries(3, 2*tailEntries, 1, 100)
+		must(t, f.StoreLogs(want))
+		for term := uint64(2); term < 50; term++ {
+			last, kept := want[len(want)-1].Index, 1+random.IntN(len(want))
+			switch random.IntN(8) {
+			case 0, 1:
+				if kept < len(want) {
+					must(t, f.DeleteRange(want[kept].Index, last))
+				}
+				want = want[:kept]
+			case 2, 3:
+				must(t, f.Trim(want[kept-1].Index, 0))
+				want = want[kept-1:]
+			case 4:
+				want = []*raft.Log{{Index: want[kept-1].Index + uint64(random.IntN(20)), Term: term, Type: raft.LogNoop}}
+				must(t, f.Reset(want[0].Index, term))
+			}
+			wantEntries(t, f.Log, want)
+			next := want[len(want)-1].Index + 1
+			added := entries(next, next+uint64(random.IntN(20)), term, entryOverheadBytes+random.IntN(500))
+			must(t, f.StoreLogs(added))
+			if want = append(want, added...); random.IntN(4) == 0 {
+				f.reopen(t)
+			}
+			wantEntries(t, f.Log, want)
+		}
+		must(t, f.failures...)
+	})
+}
+
+func TestTrimmingKeepsEnoughBytesAndWhatIsNeeded(t *testing.T) {
+	onBothStores(t, func(t *testing.T, f *fixture) {
+		all := append(entries(1, 10, 1, 10_000), entries(11, 30, 1, 100)...)
+		must(t, f.StoreLogs(all))
+		for _, step := range []struct {
+			keepIndex, wantFirst uint64
+			keepBytes            int64
+		}{
+			{keepIndex: 30, keepBytes: 1 << 20, wantFirst: 1},
+			{keepIndex: 3, keepBytes: 0, wantFirst: 3},
+			{keepIndex: 2, keepBytes: 0, wantFirst: 3},
+			{keepIndex: 30, keepBytes: 22_000, wantFirst: 8},
+			{keepIndex: 30, keepBytes: 501, wantFirst: 24},
+			{keepIndex: 30, keepBytes: 0, wantFirst: 30},
+		} {
+			must(t, f.Trim(step.keepIndex, step.keepBytes))
+			wantEntries(t, f.Log, all[step.wantFirst-1:])
+		}
+	})
+}
+
+func TestTheTailInMemoryIsBoundedInBytes(t *testing.T) {
+	onBothStores(t, func(t *testing.T, f *fixture) {
+		all := entries(1, 8, 1, tailBytes/2)
+		must(t, f.StoreLogs(all))
+		if len(f.tail) > 3 {
+			t.Errorf("%d large entries stay in memory", len(f.tail))
+		}
+		wantEntries(t, f.Log, all)
+	})
+}
+
+func TestAGapStopsTheNode(t *testing.T) {
+	onBothStores(t, func(t *testing.T, f *fixture) {
+		must(t, f.StoreLogs(entries(1, 2, 1, 100)))
+		if err := f.StoreLogs(entries(4, 4, 1, 100)); err == nil || len(f.failures) != 1 {
+			t.Errorf("got %v and the failures %v", err, f.failures)
+		}
+		wantEntries(t, f.Log, entries(1, 2, 1, 100))
+	})
+}
+
+func TestADamagedEntryStopsTheNode(t *testing.T) {
+	onBothStores(t, func(t *testing.T, f *fixture) {
+		var stored raft.Log
+		must(t, f.StoreLogs(entries(1, 3, 1, 100)), f.store.GetLog(2, &stored))
+		stored.Data[0]++
+		must(t, f.store.StoreLog(&stored))
+		f.tail = nil
+		if err := f.GetLog(2, new(raft.Log)); !disk.IsCorrupt(err) || len(f.failures) != 1 {
+			t.Errorf("got %v and the failures %v", err, f.failures)
+		}
+	})
+}
+
+func TestAVoteIsStoredWholeOrNotAtAll(t *testing.T) {
+	onBothStores(t, func(t *testing.T, f *fixture) {
+		wantVote := func(wantTerm uint64, wantCandidate string) {
+			t.Helper()
+			f.reopen(t)
+			term, termErr := f.GetUint64([]byte(raftVoteTerm))
+			candidate, candidateErr := f.Get([]byte(raftVoteCandidate))
+			if must(t, termErr, candidateErr); term != wantTerm || string(candidate) != wantCandidate {
+				t.Errorf("the vote is for %q in term %d, want %q in %d", candidate, term, wantCandidate, wantTerm)
+			}
+		}
+		wantVote(0, "")
+		must(t, f.SetUint64([]byte(raftVoteTerm), 4), f.Set([]byte(raftVoteCandidate), []byte("a")))
+		wantVote(4, "a")
+		// The node crashes between raft's two writes.
+		must(t, f.SetUint64([]byte(raftTerm), 5), f.SetUint64([]byte(raftVoteTerm), 5))
+		wantVote(4, "a")
+		if term, err := f.Term(); term != 5 || err != nil {
+			t.Errorf("the term is %d, with %v", term, err)
+		}
+	})
+}
+
+func TestReplicasOfTheSharedStoreAreApart(t *testing.T) {
+	t.Parallel()
+	shared := openShared(t, vfs.NewMem())
+	open := func(number uint32) *Log {
+		l, err := New(shared.Replica(number), NewWatchdog(func(err error) { t.Error(err) }, func(time.Duration) {}))
+		must(t, err)
+		return l
+	}
+	for number := uint32(255); number <= 257; number++ {
+		l := open(number)
+		must(t, l.StoreLogs(entries(1, 3, uint64(number), 100)), l.SetTerm(uint64(number)))
+	}
+	must(t, shared.Drop(256))
+	for number, want := range map[uint32][]*raft.Log{255: entries(1, 3, 255, 100), 256: nil, 257: entries(1, 3, 257, 100)} {
+		l := open(number)
+		wantEntries(t, l, want)
+		if term, err := l.Term(); err != nil || (term == uint64(number)) != (want != nil) {
+			t.Errorf("replica %d has term %d, with %v", number, term, err)
+		}
+	}
+}
+
+func TestABoltFileOfANewerFormatIsRefused(t *testing.T) {
+	t.Parallel()
+	path := filepath.Join(t.TempDir(), "log.db")
+	store, err := OpenBolt(path)
+	must(t, err)
+	must(t, store.Set([]byte("format"), []byte("999")), store.Close())
+	if _, err := OpenBolt(path); err == nil || !strings.Contains(err.Error(), "run a newer Synod") {
+		t.Errorf("got %v", err)
+	}
+}
