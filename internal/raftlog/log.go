@@ -33,8 +33,8 @@ const entryOverheadBytes = 64
 // Log is one replica's [raft.LogStore] and [raft.StableStore].
 //
 // Each stored entry has, as its extensions, the running size of the log up to
-// and including it, and a CRC of its data. Sizes let the log be trimmed by
-// bytes with no index in memory.
+// and including it, and a CRC of that size and the entry. Sizes let the log be
+// trimmed by bytes with no index in memory.
 type Log struct {
 	store    Store
 	watchdog *Watchdog
@@ -125,14 +125,24 @@ func (l *Log) get(index uint64, log *raft.Log) error {
 		// It has just been trimmed. raft compares this error by identity.
 		return raft.ErrLogNotFound
 	}
-	if err == nil && string(log.Extensions) != string(extensions(runningSize(log), log.Data)) {
-		err = fmt.Errorf("%w: entry %d has a wrong checksum", disk.ErrCorrupt, index)
+	if err == nil {
+		err = checkEntry(index, log)
 	}
 	return l.watchdog.check(err)
 }
 
-func extensions(size uint64, data []byte) []byte {
-	return binary.BigEndian.AppendUint32(binary.BigEndian.AppendUint64(make([]byte, 0, 12), size), crc32.ChecksumIEEE(data))
+func checkEntry(index uint64, log *raft.Log) error {
+	if log.Index != index || string(log.Extensions) != string(extensions(runningSize(log), log)) {
+		return fmt.Errorf("%w: entry %d has a wrong checksum", disk.ErrCorrupt, index)
+	}
+	return nil
+}
+
+func extensions(size uint64, log *raft.Log) []byte {
+	const sizeBytes = 8
+	head := binary.BigEndian.AppendUint64(make([]byte, 0, 2*sizeBytes+1), size)
+	head = append(binary.BigEndian.AppendUint64(head, log.Term), byte(log.Type))
+	return binary.BigEndian.AppendUint32(head[:sizeBytes], crc32.Update(crc32.ChecksumIEEE(head), crc32.IEEETable, log.Data))
 }
 
 func runningSize(log *raft.Log) uint64 {
@@ -168,7 +178,7 @@ func (l *Log) StoreLogs(logs []*raft.Log) error {
 	sized := make([]*raft.Log, len(logs))
 	for i, log := range logs {
 		end += entryOverheadBytes + uint64(len(log.Data))
-		sized[i] = &raft.Log{Index: log.Index, Term: log.Term, Type: log.Type, Data: log.Data, Extensions: extensions(end, log.Data)}
+		sized[i] = &raft.Log{Index: log.Index, Term: log.Term, Type: log.Type, Data: log.Data, Extensions: extensions(end, log)}
 	}
 	if err := l.watchdog.write(func() error { return l.store.StoreLogs(sized) }); err != nil {
 		return err
