@@ -34,9 +34,10 @@ type serveCommand struct {
 	Replicas     int      `default:"3" help:"Copies of each shard, at founding."`
 	AwaitRestore bool     `help:"Found the cluster, but serve no space until a backup has been restored."`
 
-	DeadAfter   duration `default:"5m" help:"How long a node may be down before its replicas are moved to others."`
-	VerifyEvery duration `default:"6h" help:"About how often each shard's replicas are compared."`
-	StopDelay   duration `default:"2s" help:"How long to serve on after being told to stop, so that load balancers notice."`
+	ElectionTimeout duration `default:"500ms" help:"How long a shard's leader may be silent before it is replaced. Raise it for slow disks or networks."`
+	DeadAfter       duration `default:"5m" help:"How long a node may be down before its replicas are moved to others."`
+	VerifyEvery     duration `default:"6h" help:"About how often each shard's replicas are compared."`
+	StopDelay       duration `default:"2s" help:"How long to serve on after being told to stop, so that load balancers notice."`
 
 	CacheSize byteSize `default:"64MiB" help:"Memory for the cache of stored data."`
 	LogSize   byteSize `default:"256MiB" help:"Raft log kept for nodes that fall behind. One that misses more gets a snapshot."`
@@ -156,6 +157,6 @@ func (c *serveCommand) nodeConfig(secrets *secret.Ring, log *slog.Logger) cluste
 		Peer: c.Peer, Gossip: c.Gossip, Advertise: c.Advertise,
 		Join: c.Join, Founders: c.Founders, Shards: c.Shards, Replicas: c.Replicas,
 		AwaitRestore: c.AwaitRestore, DeadAfter: time.Duration(c.DeadAfter), VerifyEvery: time.Duration(c.VerifyEvery),
-		CacheBytes: int64(c.CacheSize), LogBytes: int64(c.LogSize), Log: log,
+		ElectionTimeout: time.Duration(c.ElectionTimeout), CacheBytes: int64(c.CacheSize), LogBytes: int64(c.LogSize), Log: log,
 	}
 }

@@ -25,11 +25,16 @@ const (
 	DefaultDeadAfter   = 5 * time.Minute
 	DefaultVerifyEvery = 6 * time.Hour
 	DefaultLogBytes    = 256 << 20
+
+	DefaultElectionTimeout = 500 * time.Millisecond
 )
 
 const (
 	maxShards   = 1024
 	maxReplicas = 9
+	// With a longer timeout, no request could ride out an election.
+	minElectionTimeout = 100 * time.Millisecond
+	maxElectionTimeout = 5 * time.Second
 )
 
 // Config describes a node.
@@ -49,6 +54,8 @@ type Config struct {
 	// Shards, Replicas and AwaitRestore count only at founding.
 	Shards, Replicas int
 	AwaitRestore     bool
+	// ElectionTimeout is how long a leader may be silent before it is replaced.
+	ElectionTimeout time.Duration
 	// DeadAfter is how long a node may be down before its replicas go elsewhere.
 	DeadAfter time.Duration
 	// VerifyEvery is about how often each group's replicas are compared.
@@ -79,6 +86,7 @@ func (c *Config) complete() error {
 	fill(&c.Replicas, DefaultReplicas)
 	fill(&c.CacheBytes, DefaultCacheBytes)
 	fill(&c.LogBytes, DefaultLogBytes)
+	fill(&c.ElectionTimeout, DefaultElectionTimeout)
 	fill(&c.DeadAfter, DefaultDeadAfter)
 	fill(&c.VerifyEvery, DefaultVerifyEvery)
 	fill(&c.Logic, fsm.Logic)
@@ -111,6 +119,8 @@ func (c *Config) complete() error {
 		return fmt.Errorf("the number of shards must be from 1 to %d", maxShards)
 	case c.Replicas < 1 || c.Replicas > maxReplicas:
 		return fmt.Errorf("the number of replicas must be from 1 to %d", maxReplicas)
+	case c.ElectionTimeout < minElectionTimeout || c.ElectionTimeout > maxElectionTimeout:
+		return fmt.Errorf("the election timeout must be from %s to %s", minElectionTimeout, maxElectionTimeout)
 	case c.DataDir == "":
 		return errors.New("the data folder has no name")
 	}

@@ -115,7 +115,8 @@ func (n *Node) holdReplicas(d *directory) error {
 			}
 		}
 		l := g.local.Load()
-		rooted := l != nil && l.replica.Votes() && slices.Contains(d.plan(g.id).Voters, replicaAt{Node: n.id(), Replica: number})
+		// A replica on a full disk stops hearing of commits.
+		rooted := l != nil && !n.room.full.Load() && l.replica.Votes() && slices.Contains(d.plan(g.id).Voters, replicaAt{Node: n.id(), Replica: number})
 		if g.rooted.Swap(rooted) != rooted {
 			n.watchers.rehome(g)
 		}
@@ -159,7 +160,7 @@ func (n *Node) startReplica(d *directory, g *group, number uint32) error {
 		return err
 	}
 	config := shard.Config{
-		ID: shard.ID{Node: n.id(), Number: number}, FSM: l.state, KeepLogBytes: directoryLogBytes,
+		ID: shard.ID{Node: n.id(), Number: number}, FSM: l.state, KeepLogBytes: directoryLogBytes, ElectionTimeout: n.config.ElectionTimeout,
 		Condition: func() shard.Condition { return n.condition(g) },
 		Logic:     func() byte { return n.known.Load().Logic },
 		Led:       n.metrics.Elections.Inc, Installed: n.metrics.Installs.Inc,

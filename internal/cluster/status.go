@@ -54,7 +54,10 @@ func (n *Node) Locate(ctx context.Context, space string) render.Answer {
 
 func (n *Node) describe(ctx context.Context, g *group) (description protocol.Shard) {
 	if l := g.local.Load(); l != nil && (g.rooted.Load() || l.replica.Leader().Node != "") {
-		return n.describeHere(g.id, l)
+		// A new replica hears of its leader before it has a snapshot, and so any members.
+		if here := n.describeHere(g.id, l); len(here.Voters) > 0 {
+			return here
+		}
 	}
 	ctx, cancel := context.WithTimeout(ctx, describePatience)
 	defer cancel()

@@ -87,11 +87,17 @@ func (s *Server) Stop(delay time.Duration) error {
 	noticed := time.After(delay)
 	ctx, cancel := context.WithTimeout(context.Background(), delay+2*cluster.Patience)
 	defer cancel()
-	retiring, stop := context.WithTimeout(ctx, retirePatience)
-	defer stop()
-	s.node.Retire(retiring)
+	s.retire()
 	<-noticed
+	// A leader that had yet to hear of the stop may have handed over to this node.
+	defer s.retire()
 	return s.Shutdown(ctx)
+}
+
+func (s *Server) retire() {
+	ctx, cancel := context.WithTimeout(context.Background(), retirePatience)
+	defer cancel()
+	s.node.Retire(ctx)
 }
 
 // Shutdown ends streams, and finishes the requests under way. Those left when

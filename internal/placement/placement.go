@@ -144,8 +144,9 @@ func (l *layout) swap(g int, out, in string) {
 // repair replaces a voter that is leaving, or adds one that is missing.
 func (l *layout) repair(g, copies int) {
 	group := l.groups[g]
-	// Without a majority, the group could not carry out any change.
-	if l.budget <= 0 || 2*l.alive(group) <= len(group.Voters) {
+	// Without a majority, the group could not carry out any change. One that is
+	// moving may well have a majority, of the voters that it had before.
+	if l.budget <= 0 || !group.Moving && 2*l.alive(group) <= len(group.Voters) {
 		return
 	}
 	out := ""

@@ -138,6 +138,7 @@ func TestPlan(t *testing.T) {
 		"a group without a majority is left alone":   {nodes: []Node{up, gone, gone, up, up}},
 		"a draining node gives up its lead at once":  {nodes: []Node{draining, up, up}, want: []string{"n2", "n1", "n3"}},
 		"a move is finished before the next":         {nodes: []Node{up, up, draining, up}, moving: true},
+		"a moving group may have its old majority":   {nodes: []Node{up, down, gone, up}, moving: true, want: []string{"n1", "n2", "n4"}},
 		"a move to a node that died goes to another": {nodes: []Node{up, up, gone, up}, moving: true, want: []string{"n1", "n2", "n4"}},
 	} {
 		for i := range test.nodes {

@@ -14,7 +14,7 @@ func (l *life) announce(term, index uint64) {
 	for _, id := range l.followers.watched() {
 		// If it is lost, the next append says the same.
 		go func() {
-			_ = l.callWithin(electionTimeout, id, peer.MethodAnnounce, &point{From: l.name, Term: term, Index: index}, new(point))
+			_ = l.callWithin(replyTime, id, peer.MethodAnnounce, &point{From: l.name, Term: term, Index: index}, new(point))
 		}()
 	}
 }

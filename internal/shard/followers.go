@@ -9,7 +9,7 @@ import (
 
 const (
 	// A follower is live while it has answered within liveTime.
-	liveTime = 2 * electionTimeout
+	liveTime = 2 * replyTime
 	// One not heard from for holdTime keeps no entries from being trimmed.
 	holdTime = 10 * time.Second
 	// nearEntries is how far behind a follower may be and count as caught up.

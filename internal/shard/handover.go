@@ -66,7 +66,7 @@ func (r *Replica) Prefer(ctx context.Context, id ID) bool {
 func (l *life) handOver(term uint64, to raft.ServerID) bool {
 	const poll = time.Millisecond
 	waitUntil := func(done func() bool) bool {
-		for deadline := time.Now().Add(electionTimeout); !done(); {
+		for deadline := time.Now().Add(l.config.ElectionTimeout); !done(); {
 			if time.Now().After(deadline) || !sleep(l.ctx, poll) {
 				return false
 			}
@@ -77,7 +77,7 @@ func (l *life) handOver(term uint64, to raft.ServerID) bool {
 		return false
 	}
 	// The call may have arrived even if it failed, so the wait comes either way.
-	_ = l.callWithin(electionTimeout, to, peer.MethodTimeoutNow, &point{From: l.name, Term: term}, new(point))
+	_ = l.callWithin(l.config.ElectionTimeout, to, peer.MethodTimeoutNow, &point{From: l.name, Term: term}, new(point))
 	return waitUntil(func() bool { return !l.leads(term) })
 }
 

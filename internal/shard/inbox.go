@@ -2,7 +2,6 @@ package shard
 
 import (
 	"context"
-	"slices"
 
 	"github.com/hashicorp/raft"
 )
@@ -11,14 +10,17 @@ import (
 // before a follower stops taking more.
 const maxUnapplied = 32
 
-// maxBareBytes is above the size of an entry with no commands, or with one to
-// prune or erase a space.
-const maxBareBytes = 1 << 10
+// maxOverdraftBytes is how much a replica still takes once its disk is full. It
+// lets a group whose disks all filled at once finish what was under way, elect a
+// leader, and prune or erase a space.
+const maxOverdraftBytes = 4 << 20
+
+// overdraftPerEntry is about what an entry takes on disk besides its data.
+const overdraftPerEntry = 64
 
 func (r *Replica) onAppend(ctx context.Context, call *appendCall) (*appendReply, error) {
 	condition := r.config.Condition()
-	// Entries with no commands still pass, so that a group can elect and be read.
-	if condition.Full && slices.ContainsFunc(call.Entries, func(e entry) bool { return len(e.Data) > maxBareBytes }) {
+	if !r.affords(call.Entries, condition.Full) {
 		return nil, ErrDiskFull
 	}
 	if len(call.Entries) > 0 {
@@ -34,6 +36,20 @@ func (r *Replica) onAppend(ctx context.Context, call *appendCall) (*appendReply,
 		Term: response.Term, LastIndex: response.LastLog, Success: response.Success, NoRetryBackoff: response.NoRetryBackoff,
 		Clock: r.config.Now().UnixMilli(), Condition: condition,
 	}, nil
+}
+
+func (r *Replica) affords(entries []entry, full bool) bool {
+	if !full {
+		r.overdraft.Store(0)
+		return true
+	}
+	if len(entries) > 0 && r.overdraft.Load() >= maxOverdraftBytes {
+		return false
+	}
+	for _, e := range entries {
+		r.overdraft.Add(int64(overdraftPerEntry + len(e.Data)))
+	}
+	return true
 }
 
 // letFSMCatchUp has a deadline, since raft's own entries never reach the FSM.

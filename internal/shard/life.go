@@ -15,9 +15,9 @@ import (
 	"github.com/synodsync/synod/internal/fsm"
 )
 
-// electionTimeout is how long a follower waits for its leader, and a leader for
-// a majority. Heartbeats wait behind disk syncs, so it must outlast a slow one.
-const electionTimeout = 500 * time.Millisecond
+// replyTime is how long a replica that is well may take to answer. Its answers
+// wait behind disk syncs, so this must outlast a slow one.
+const replyTime = 500 * time.Millisecond
 
 // life is one run of raft, from a start to the next install or Close. It is
 // also that run's [raft.Transport].
@@ -95,9 +95,9 @@ func (r *Replica) raftConfig() *raft.Config {
 	return &raft.Config{
 		ProtocolVersion:    raft.ProtocolVersionMax,
 		LocalID:            raft.ServerID(r.name),
-		HeartbeatTimeout:   electionTimeout,
-		ElectionTimeout:    electionTimeout,
-		LeaderLeaseTimeout: electionTimeout,
+		HeartbeatTimeout:   r.config.ElectionTimeout,
+		ElectionTimeout:    r.config.ElectionTimeout,
+		LeaderLeaseTimeout: r.config.ElectionTimeout,
 		// An idle follower that nobody reads from learns of a commit this late.
 		CommitTimeout:            150 * time.Millisecond,
 		MaxAppendEntries:         32,

@@ -61,9 +61,11 @@ func (l *life) nextStep(wanted []raft.Server) raft.Future {
 	for _, want := range wanted {
 		switch have, present := find(current, want.ID); {
 		case !present:
-			return l.raft.AddNonvoter(want.ID, want.Address, 0, electionTimeout)
+			l.config.Logger.Debug("adding a learner", "replica", want.ID)
+			return l.raft.AddNonvoter(want.ID, want.Address, 0, replyTime)
 		case want.Suffrage == raft.Voter && have.Suffrage != raft.Voter && l.followers.get(want.ID).near(l.raft.LastIndex()):
-			return l.raft.AddVoter(want.ID, want.Address, 0, electionTimeout)
+			l.config.Logger.Debug("promoting a learner", "replica", want.ID)
+			return l.raft.AddVoter(want.ID, want.Address, 0, replyTime)
 		}
 	}
 	for _, have := range current {
@@ -71,9 +73,11 @@ func (l *life) nextStep(wanted []raft.Server) raft.Future {
 		case stays && (want.Suffrage == raft.Voter || have.Suffrage != raft.Voter):
 		case string(have.ID) == l.name || have.Suffrage == raft.Voter && !l.canSpare(have.ID, wanted):
 		case stays:
-			return l.raft.DemoteVoter(have.ID, 0, electionTimeout)
+			l.config.Logger.Debug("demoting a voter", "replica", have.ID)
+			return l.raft.DemoteVoter(have.ID, 0, replyTime)
 		default:
-			return l.raft.RemoveServer(have.ID, 0, electionTimeout)
+			l.config.Logger.Debug("removing a replica", "replica", have.ID)
+			return l.raft.RemoveServer(have.ID, 0, replyTime)
 		}
 	}
 	return nil

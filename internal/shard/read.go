@@ -39,7 +39,7 @@ func (r *Replica) Barrier(ctx context.Context) error {
 // readIndex finds an index that covers all writes acknowledged so far.
 func (r *Replica) readIndex() (uint64, error) {
 	l, changed := r.life.Load(), r.changes.next()
-	ctx, cancel := context.WithTimeout(l.ctx, 2*electionTimeout)
+	ctx, cancel := context.WithTimeout(l.ctx, 2*replyTime)
 	defer cancel()
 	leader := r.Leader()
 	switch leader {
@@ -58,7 +58,7 @@ func (r *Replica) readIndex() (uint64, error) {
 }
 
 func (r *Replica) onReadIndex(ctx context.Context, asker *point) (*point, error) {
-	ctx, cancel := context.WithTimeout(ctx, 2*electionTimeout)
+	ctx, cancel := context.WithTimeout(ctx, 2*replyTime)
 	defer cancel()
 	return r.life.Load().confirm(ctx, asker)
 }

@@ -40,7 +40,10 @@ type Config struct {
 	Log *raftlog.Log
 	// KeepLogBytes is how much of the applied log is kept for followers that lag.
 	KeepLogBytes int64
-	Condition    func() Condition
+	// ElectionTimeout is how long a follower waits for its leader, and a leader
+	// for a majority.
+	ElectionTimeout time.Duration
+	Condition       func() Condition
 	// Logic gives the logic version to stamp entries with.
 	Logic func() byte
 	// Led and Installed are told of each term led and each snapshot installed.
@@ -71,6 +74,8 @@ type Replica struct {
 	// committed is the latest entry that a leader has said is committed.
 	committed atomic.Pointer[point]
 	announced chan struct{}
+	// overdraft is the size of the entries taken since the disk became full.
+	overdraft atomic.Int64
 
 	ctx    context.Context
 	cancel context.CancelFunc

@@ -122,8 +122,8 @@ func (l *life) RequestPreVote(id raft.ServerID, _ raft.ServerAddress, request *r
 // just starting.
 func (l *life) askVote(voter raft.ServerID, call *voteCall) (reply verdict, err error) {
 	call.From = l.name
-	for deadline := time.Now().Add(electionTimeout); ; {
-		err = l.callWithin(2*electionTimeout, voter, peer.MethodVote, call, &reply)
+	for deadline := time.Now().Add(l.config.ElectionTimeout); ; {
+		err = l.callWithin(2*l.config.ElectionTimeout, voter, peer.MethodVote, call, &reply)
 		if err == nil || !sleep(l.ctx, retryDelay) || time.Now().After(deadline) {
 			return reply, err
 		}
