@@ -12,6 +12,7 @@ import (
 
 	"github.com/synodsync/synod/internal/backup"
 	"github.com/synodsync/synod/internal/store"
+	"github.com/synodsync/synod/protocol"
 )
 
 // standardStream, as a file's name, is standard input or output.
@@ -52,11 +53,22 @@ func (c *backupCommand) download(ctx context.Context, node *remote, out, notes i
 		defer reply.Body.Close()
 		summary, err = checkBackup(io.TeeReader(reply.Body, out), newProgress(notes, "Received", 0))
 	}
-	if err != nil && !c.WithoutQuorum && !isDenial(err) && reply != nil {
+	if !c.WithoutQuorum && mayLackQuorum(err) {
 		err = fmt.Errorf("%w; if a majority is lost for good, use --without-quorum", err)
 	}
 	return summary, err
 }
+
+func mayLackQuorum(err error) bool {
+	problem, refused := errors.AsType[*protocol.Problem](err)
+	return refused && problem.Code == protocol.CodeUnavailable || errors.Is(err, backup.ErrUnfinished)
+}
+
+// printableError keeps what a file says from acting on the terminal.
+type printableError struct{ error }
+
+func (e printableError) Error() string { return printable(e.error.Error()) }
+func (e printableError) Unwrap() error { return e.error }
 
 // checkBackup reads a backup to its end, and describes it if it is whole.
 func checkBackup(file io.Reader, read *progress) (summary string, err error) {
@@ -67,7 +79,7 @@ func checkBackup(file io.Reader, read *progress) (summary string, err error) {
 	}
 	rows := 0
 	if err := reader.Rows(func(backup.Row) error { rows++; return nil }); err != nil {
-		return "", errors.New(printable(err.Error()))
+		return "", printableError{err}
 	}
 	header := reader.Header
 	summary = fmt.Sprintf("cluster %s as of %s: %d shards, %d rows, %s.",
@@ -83,6 +95,14 @@ func checkBackup(file io.Reader, read *progress) (summary string, err error) {
 // replaceFile writes a file with mode 0600. If write fails, any file of that name
 // stays as it was.
 func replaceFile(path string, write func(io.Writer) error) error {
+	// A device or a pipe must be written to, never replaced.
+	if info, err := os.Stat(path); err == nil && !info.Mode().IsRegular() {
+		file, err := os.OpenFile(path, os.O_WRONLY, 0)
+		if err != nil {
+			return err
+		}
+		return errors.Join(write(file), file.Close())
+	}
 	draft, err := os.CreateTemp(filepath.Dir(path), filepath.Base(path)+".*.tmp")
 	if err != nil {
 		return err

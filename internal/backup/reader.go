@@ -16,6 +16,9 @@ import (
 // ErrDamaged is wrapped by the error for a file that is not a whole backup.
 var ErrDamaged = errors.New("the backup is damaged")
 
+// ErrUnfinished is wrapped by the error for a backup that its cluster gave up.
+var ErrUnfinished = errors.New("the backup was not finished")
+
 // Reader reads a backup.
 type Reader struct {
 	Header Header
@@ -33,7 +36,10 @@ func NewReader(in io.Reader, rows int) (*Reader, error) {
 	r := &Reader{sum: sha256.New()}
 	r.in = io.TeeReader(bufio.NewReaderSize(in, 256<<10), r.sum)
 	var start [len(magic) + 1]byte
-	if _, err := io.ReadFull(r.in, start[:]); err != nil || string(start[:len(magic)]) != magic {
+	switch _, err := io.ReadFull(r.in, start[:]); {
+	case err != nil && !isEnd(err):
+		return nil, err
+	case err != nil || string(start[:len(magic)]) != magic:
 		return nil, fmt.Errorf("%w: it does not start as a Synod backup does", ErrDamaged)
 	}
 	if format := start[len(magic)]; format != Format {
@@ -52,6 +58,8 @@ func NewReader(in io.Reader, rows int) (*Reader, error) {
 	return r, nil
 }
 
+func isEnd(err error) bool { return errors.Is(err, io.EOF) || errors.Is(err, io.ErrUnexpectedEOF) }
+
 func (r *Reader) damaged(how string) error {
 	return fmt.Errorf("%w near byte %d: %s", ErrDamaged, r.offset, how)
 }
@@ -67,7 +75,7 @@ func (r *Reader) frame() (kind byte, payload []byte, err error) {
 		r.payload.Reset()
 		_, err = io.CopyN(&r.payload, r.in, size+sumBytes)
 	}
-	if errors.Is(err, io.EOF) || errors.Is(err, io.ErrUnexpectedEOF) {
+	if isEnd(err) {
 		return 0, nil, r.damaged("it is cut short")
 	}
 	if err != nil {
@@ -97,7 +105,7 @@ func (r *Reader) Rows(each func(Row) error) error {
 				err = r.damaged("a shard is not described")
 			}
 		case kind == kindFailure:
-			err = fmt.Errorf("the backup was not finished: %s", payload)
+			err = fmt.Errorf("%w: %s", ErrUnfinished, payload)
 		case kind != kindEnd || !bytes.Equal(payload, sum) || len(r.Shards) != r.Header.Shards:
 			err = r.damaged("its parts do not add up")
 		default:

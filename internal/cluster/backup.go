@@ -1,7 +1,6 @@
 package cluster
 
 import (
-	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -112,30 +111,4 @@ func (n *Node) copyShard(ctx context.Context, w *backup.Writer, node string, req
 		return errNoSource
 	}
 	return err
-}
-
-// salvageShard copies the surviving replica whose log has got furthest.
-func (n *Node) salvageShard(ctx context.Context, w *backup.Writer, g *group) error {
-	asking, cancel := context.WithTimeout(ctx, Patience)
-	defer cancel()
-	var best extent
-	var source contact
-	for _, node := range append(n.gossip.others(), n.gossip.contact(n.id())) {
-		var e extent
-		answer, _, err := n.forward(asking, node.ID, &errand{Task: taskExtent, Group: g.id}, nil)
-		if err == nil && decode(answer, &e) == nil && cmp.Or(cmp.Compare(e.Term, best.Term), cmp.Compare(e.Index, best.Index)) > 0 {
-			best, source = e, node
-		}
-	}
-	if best.Index == 0 {
-		return w.Shard(backup.Shard{ID: g.id, Warning: "no replica survives, so all of its spaces are missing"})
-	}
-	return n.copyShard(ctx, w, source.ID, &export{Group: g.id, Salvage: true}, fmt.Sprintf(
-		"taken without a quorum from %s, whose log ends at entry %d; writes that only the lost replicas stored are missing", source.Name, best.Index))
-}
-
-// extent is where a replica's log ends.
-type extent struct {
-	Term  uint64 `json:"term"`
-	Index uint64 `json:"index"`
 }
