@@ -1,0 +1,63 @@
+package shard
+
+import (
+	"fmt"
+	"testing"
+)
+
+// fill adds proposals of one size until the queue refuses, and returns how many it took.
+func fill(q *queue, share func(int) string, size int) (added int) {
+	command := make([]byte, size)
+	for q.add(&proposal{share: share(added), command: command}) {
+		added++
+	}
+	return added
+}
+
+func oneSpace(int) string     { return "busy" }
+func manySpaces(i int) string { return fmt.Sprint(i) }
+
+func TestOneSpaceCannotFillTheQueue(t *testing.T) {
+	t.Parallel()
+	const size, counted = 1<<20 - proposalBytes, 1 << 20
+	var q queue
+	equal(t, "taken from one space", fill(&q, oneSpace, size), maxShareBytes/counted)
+	equal(t, "taken from others then", fill(&q, manySpaces, size), (maxQueueBytes-maxShareBytes)/counted)
+	q.take()
+	equal(t, "taken once an entry has left", fill(&q, oneSpace, size), 1)
+	for len(q.take()) > 0 {
+		continue
+	}
+	equal(t, "bytes and shares left", []int{q.bytes, len(q.shares)}, []int{0, 0})
+}
+
+func TestSmallProposalsAreBoundedToo(t *testing.T) {
+	t.Parallel()
+	var q queue
+	equal(t, "proposals taken", fill(&q, manySpaces, 0), maxQueueBytes/proposalBytes)
+	equal(t, "commands in an entry", len(q.take()), maxEntryCommands)
+}
+
+func TestAnEntryIsBoundedInBytesAndKeepsTheOrder(t *testing.T) {
+	t.Parallel()
+	var q queue
+	fill(&q, manySpaces, maxEntryBytes/2)
+	var shares []string
+	for _, p := range append(q.take(), q.take()...) {
+		shares = append(shares, p.share)
+	}
+	equal(t, "two entries", shares, []string{"0", "1", "2", "3"})
+}
+
+// Only a proposal that was withdrawn may be reported as not applied.
+func TestAProposalInAnEntryCannotBeWithdrawn(t *testing.T) {
+	t.Parallel()
+	var q queue
+	withdrawn, taken := new(proposal), new(proposal)
+	q.add(withdrawn)
+	q.add(taken)
+	equal(t, "withdrawing one that waits", q.withdraw(withdrawn), true)
+	equal(t, "commands in the entry", len(q.take()), 1)
+	equal(t, "withdrawing one that was taken", q.withdraw(taken), false)
+	equal(t, "bytes left", q.size(), 0)
+}
