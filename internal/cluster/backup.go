@@ -24,13 +24,13 @@ var errNoSource = errors.New("no replica is in touch with a majority")
 // call. If it returns a problem, it has not called open. Any later failure is
 // written into the backup, which then does not count as whole.
 func (n *Node) Backup(ctx context.Context, withoutQuorum bool, open func() io.Writer) *protocol.Problem {
-	known, problem := n.awaitServing(ctx)
-	if problem != nil {
+	if _, problem := n.awaitServing(ctx); problem != nil {
 		return problem
 	}
 	waiting, cancel := context.WithTimeout(ctx, backupPatience(withoutQuorum))
 	defer cancel()
-	if known, problem = n.latestKnowledge(waiting); problem != nil && !withoutQuorum {
+	known, problem := n.latestKnowledge(waiting)
+	if problem != nil && !withoutQuorum {
 		return problem
 	}
 	if known.App.Closed {
