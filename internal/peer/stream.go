@@ -26,9 +26,8 @@ func (n *Network) Stream(ctx context.Context, node string, method Method, transf
 type patientConn struct{ net.Conn }
 
 func (c patientConn) Read(p []byte) (int, error) {
-	if err := c.SetReadDeadline(time.Now().Add(streamPatience)); err != nil {
-		return 0, err
-	}
+	// This fails only on a closed connection, of which TLS may still hold the last bytes.
+	_ = c.SetReadDeadline(time.Now().Add(streamPatience))
 	return c.Conn.Read(p)
 }
 
