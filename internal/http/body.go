@@ -3,6 +3,7 @@ package http
 import (
 	"errors"
 	"io"
+	"net/http"
 	"slices"
 	"sync/atomic"
 
@@ -12,6 +13,10 @@ import (
 const (
 	// maxMemoryBytes bounds the bodies and large replies that a node holds at once.
 	maxMemoryBytes = 192 << 20
+	// Readers may stall while they hold their replies. So reads stop short of the
+	// bound and leave room for writes, and long pages leave room for short ones.
+	maxReadMemoryBytes = 128 << 20
+	maxPageMemoryBytes = 96 << 20
 	// What is no larger than a connection's own buffers is not counted.
 	smallBytes = 32 << 10
 	// A body is held three times over: as sent, as parsed and as logged.
@@ -23,11 +28,18 @@ type memory struct{ used atomic.Int64 }
 
 // reserve reports whether the exchange may hold this many bytes in all.
 func (x *exchange) reserve(bytes int) bool {
+	if x.r.Method == http.MethodGet {
+		return x.reserveWithin(bytes, maxReadMemoryBytes)
+	}
+	return x.reserveWithin(bytes, maxMemoryBytes)
+}
+
+func (x *exchange) reserveWithin(bytes int, bound int64) bool {
 	more := int64(bytes) - x.reserved
 	if bytes <= smallBytes || more <= 0 {
 		return true
 	}
-	if x.memory.used.Add(more) > maxMemoryBytes {
+	if x.memory.used.Add(more) > bound {
 		x.memory.used.Add(-more)
 		return false
 	}

@@ -63,6 +63,15 @@ func (x *exchange) read(q *query.Query) *protocol.Problem {
 	return x.send(x.ask(q))
 }
 
+// ask makes a page shorter, rather than refuse it, while memory is short.
 func (x *exchange) ask(q *query.Query) render.Answer {
-	return x.patiently(func(ctx context.Context) render.Answer { return x.node.Read(ctx, x.grant, *q) })
+	const shrink = 16
+	return x.patiently(func(ctx context.Context) render.Answer {
+		for attempt := *q; ; attempt.Limit = max(1, attempt.Limit/shrink) {
+			answer := x.node.Read(ctx, x.grant, attempt)
+			if attempt.Limit <= 1 || x.reserveWithin(len(answer.Body), maxPageMemoryBytes) {
+				return answer
+			}
+		}
+	})
 }
