@@ -64,27 +64,34 @@ func (n *Node) findDue(l *local, after string) (due map[string]engine.Space, las
 	return due, last, view.Close()
 }
 
-// prune takes one step in each space, and reports whether any of them moved.
-// None may, if this node's clock is ahead of the shard's.
-func (n *Node) prune(l *local, due map[string]engine.Space) (moved bool) {
+// prune takes one step in each space, and reports whether any step was too short.
+// One that only comes due again must not count: a steady trickle of old commits
+// would keep the sweep from ever reaching the spaces after it.
+func (n *Node) prune(l *local, due map[string]engine.Space) (unfinished bool) {
 	ctx, cancel := context.WithTimeout(n.ctx, Patience)
 	defer cancel()
 	var proposals sync.WaitGroup
 	var once sync.Once
+	running := l.spaces.Running()
 	for name, before := range due {
 		proposals.Go(func() {
-			command := fsm.Command{App: l.spaces.Running().App.Version, Request: &engine.Request{Space: name}}
+			command := fsm.Command{App: running.App.Version, Request: &engine.Request{Space: name}}
 			payload, err := command.MarshalMsg(nil)
 			if err != nil {
 				return
 			}
 			// A step that fails is due again in the next round.
 			result, _ := l.replica.Propose(ctx, name, payload)
-			if outcome, ok := result.(*fsm.Outcome); ok && outcome.Reply.Space != before {
-				once.Do(func() { moved = true })
+			outcome, ok := result.(*fsm.Outcome)
+			if !ok {
+				return
+			}
+			// Nothing moves if this node's clock is ahead of the shard's.
+			if after := outcome.Reply.Space; after != before && after.Due(name, running.Rules.Retention(), after.Time) {
+				once.Do(func() { unfinished = true })
 			}
 		})
 	}
 	proposals.Wait()
-	return moved
+	return unfinished
 }
