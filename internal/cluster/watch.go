@@ -64,7 +64,6 @@ func (n *Node) Watch(space string) *Watch {
 	}
 	entry.readers[w] = struct{}{}
 	all.count.Add(1)
-	n.metrics.Streams.Inc()
 	w.group.readers.Add(1)
 	return w
 }
@@ -80,7 +79,6 @@ func (w *Watch) Close() {
 		delete(all.spaces, w.space)
 	}
 	all.count.Add(-1)
-	w.node.metrics.Streams.Dec()
 	w.group.readers.Add(-1)
 }
 

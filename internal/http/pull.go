@@ -46,16 +46,22 @@ func (x *exchange) feedQuery(kind query.Kind) *query.Query {
 	return q
 }
 
-// watch starts a wait on the space, which the caller must close.
+// watch starts a wait on the space, which the caller must end with unwatch.
 func (x *exchange) watch() *cluster.Watch {
 	x.began = time.Time{}
+	x.node.Metrics().Streams.Inc()
 	return x.node.Watch(x.grant.Space)
+}
+
+func (x *exchange) unwatch(watch *cluster.Watch) {
+	watch.Close()
+	x.node.Metrics().Streams.Dec()
 }
 
 // longPoll answers once there is a commit for the reader, or the wait is over.
 func (x *exchange) longPoll(q *query.Query, wait time.Duration) *protocol.Problem {
 	watch := x.watch()
-	defer watch.Close()
+	defer x.unwatch(watch)
 	over := time.NewTimer(min(wait, time.Until(x.token.Expires)))
 	defer over.Stop()
 	for {

@@ -34,7 +34,7 @@ func (x *exchange) stream(q *query.Query, event string) *protocol.Problem {
 		q.Cursor = id
 	}
 	s := stream{exchange: x, watch: x.watch(), query: q, event: event, behind: true}
-	defer s.watch.Close()
+	defer x.unwatch(s.watch)
 	first := x.ask(q)
 	if first.Failed() {
 		return x.send(first)
