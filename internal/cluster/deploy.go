@@ -14,7 +14,7 @@ import (
 )
 
 // nodePatience is how long a deploy waits for a node that gossip thinks alive.
-const nodePatience = time.Second
+const nodePatience = 4 * time.Second
 
 // Deploy checks an app, and answers once every shard runs it.
 func (n *Node) Deploy(ctx context.Context, files map[string]string) render.Answer {
