@@ -18,6 +18,7 @@ import (
 	"github.com/synodsync/synod/internal/intake"
 	"github.com/synodsync/synod/internal/render"
 	"github.com/synodsync/synod/internal/store"
+	"github.com/synodsync/synod/protocol"
 )
 
 type tryCommand struct {
@@ -55,18 +56,27 @@ func (c *tryCommand) Run(streams *console) error {
 	return nil
 }
 
+func (c *tryCommand) request(rules *app.App, name string, intent []byte) (_ *engine.Request, problem *protocol.Problem) {
+	request := &engine.Request{Space: c.Space, Caller: engine.Caller{Actor: c.Actor, Roles: slices.Compact(slices.Sorted(slices.Values(c.Role)))}}
+	if name == protocol.PlayerSync {
+		request.Sync = new(engine.Sync)
+		if request.Sync.Capabilities, problem = intake.Sync(intent); request.Sync.Capabilities == nil {
+			request.Sync.Capabilities = rules.Capabilities()
+		}
+		return request, problem
+	}
+	request.Call = &engine.Call{Command: name}
+	request.Call.Intent, problem = intake.Intent(intent)
+	request.Call.SetKey(rand.Text(), &request.Caller)
+	return request, problem
+}
+
 // step runs one command, and prints its reply and the records that it wrote.
 func (c *tryCommand) step(space engine.State, rules *app.App, name, intent string, out io.Writer) error {
-	canonical, problem := intake.Intent([]byte(intent))
+	request, problem := c.request(rules, name, []byte(intent))
 	if problem != nil {
 		return problem
 	}
-	request := &engine.Request{
-		Space:  c.Space,
-		Caller: engine.Caller{Actor: c.Actor, Roles: slices.Compact(slices.Sorted(slices.Values(c.Role)))},
-		Call:   &engine.Call{Command: name, Intent: canonical},
-	}
-	request.Call.SetKey(rand.Text(), &request.Caller)
 	env := &engine.Env{Rules: rules, Time: time.Now().UnixMilli(), Seed: [16]byte([]byte(rand.Text()))}
 	reply := engine.Run(space, env, request)
 	if reply.Problem != nil {
@@ -74,7 +84,7 @@ func (c *tryCommand) step(space engine.State, rules *app.App, name, intent strin
 	}
 	answer := render.Reply(request, &reply)
 	fmt.Fprintf(out, "%s: %d\n", printable(name), answer.Status)
-	if err := printJSON(out, answer.Body); err != nil || answer.Failed() {
+	if err := printJSON(out, answer.Body); err != nil || answer.Failed() || request.Sync != nil {
 		return err
 	}
 	for _, change := range engine.GetCommit(space, reply.Space.Commit).Changes {
