@@ -1,0 +1,2 @@
+// Package apps tests apps, the feed, live streams and commands through real nodes.
+package apps

@@ -1,0 +1,133 @@
+package apps
+
+import (
+	"crypto/rand"
+	"fmt"
+	"net/http"
+	"testing"
+
+	"github.com/go-json-experiment/json/jsontext"
+
+	"github.com/synodsync/synod/internal/testcluster"
+	"github.com/synodsync/synod/protocol"
+)
+
+// Every request here is repeated through elections, which a busy machine can
+// cause at any time, so every write has a key or is a mutation.
+
+type (
+	request = testcluster.Request
+	client  = testcluster.Client
+)
+
+// space is the space of the tests that need only one, and base is its path.
+const (
+	space = "s"
+	base  = "/v1/spaces/s"
+)
+
+func user(c *testcluster.Cluster, actor string) *client { return c.As(c.UserToken(actor, "*")) }
+
+func try[T any](t *testing.T, c *client, node int, r request) (T, error) {
+	return testcluster.Retry(t.Context(), func() (T, error) { return testcluster.Call[T](t.Context(), c, node, r) })
+}
+
+func call[T any](t *testing.T, c *client, node int, r request) T {
+	t.Helper()
+	reply, err := try[T](t, c, node, r)
+	must(t, err)
+	return reply
+}
+
+// outcome returns the verdict on a request.
+func outcome(t *testing.T, c *client, node int, r request) string {
+	_, err := try[any](t, c, node, r)
+	return verdict(err)
+}
+
+// send returns a reply with any lasting status.
+func send(t *testing.T, c *client, node int, r request) testcluster.Reply {
+	t.Helper()
+	reply, err := testcluster.Retry(t.Context(), func() (testcluster.Reply, error) {
+		reply, err := c.Send(t.Context(), node, r)
+		if problem := reply.Decode(new(any)); err == nil && testcluster.Passing(problem) {
+			err = problem
+		}
+		return reply, err
+	})
+	must(t, err)
+	return reply
+}
+
+func keyed(method, path, key string, body any) request {
+	return request{Method: method, Path: path, Header: http.Header{protocol.HeaderIdempotencyKey: {key}}, Body: body}
+}
+
+func putting(record, fields string) request {
+	return keyed(http.MethodPut, base+"/records/"+record, rand.Text(), fields)
+}
+
+// put writes a record, given as "collection/entity", and returns its commit.
+func put(t *testing.T, c *client, node int, record, fields string) int64 {
+	t.Helper()
+	return call[protocol.Result](t, c, node, putting(record, fields)).Commit
+}
+
+func pulling(query string) request { return request{Path: base + "/pull?" + query} }
+
+func pull(t *testing.T, c *client, node int, query string) protocol.Page {
+	t.Helper()
+	return call[protocol.Page](t, c, node, pulling(query))
+}
+
+func pushing(space string, mutations ...protocol.Mutation) request {
+	return request{Method: http.MethodPost, Path: testcluster.SpacePath(space, "push"), Body: protocol.Push{Mutations: mutations}}
+}
+
+func push(t *testing.T, c *client, node int, space string, mutations ...protocol.Mutation) []protocol.Result {
+	t.Helper()
+	return call[protocol.PushReply](t, c, node, pushing(space, mutations...)).Results
+}
+
+// edit is a mutation that sets the title of a task. With base 0 it creates it.
+func edit(replica string, sequence int64, entity string, base int64, title string) protocol.Mutation {
+	m := protocol.Mutation{
+		ID: fmt.Sprint(replica, "-", sequence), Replica: replica, Sequence: sequence,
+		Collection: "tasks", Entity: entity, Kind: protocol.KindUpdate, BaseVersion: base,
+		Operations: []protocol.Operation{{Op: protocol.OpSet, Field: "title", Value: jsontext.Value(`"` + title + `"`)}},
+	}
+	if base == 0 {
+		m.Kind = protocol.KindCreate
+	}
+	return m
+}
+
+func commanding(space, name, key, intent string) request {
+	return keyed(http.MethodPost, testcluster.SpacePath(space)+"/commands/"+name, key, intent)
+}
+
+func pruning(through int64) request {
+	return request{Method: http.MethodPost, Path: base + "/prune", Body: map[string]int64{"through": through}}
+}
+
+// erase may erase twice, which leaves the space as empty as once.
+func erase(t *testing.T, c *testcluster.Cluster, node int) protocol.History {
+	t.Helper()
+	return call[protocol.History](t, c.Client, node, request{Method: http.MethodDelete, Path: base})
+}
+
+// changes lists a page's changes as "kind entity", or by kind alone.
+func changes(page protocol.Page) (all []string) {
+	for _, commit := range page.Commits {
+		for _, change := range commit.Changes {
+			text := string(change.Kind)
+			if change.Record != nil {
+				text += " " + change.Record.Entity
+			} else if name := change.Entity + change.Name + change.Capability; name != "" {
+				text += " " + name
+			}
+			all = append(all, text)
+		}
+	}
+	return all
+}
