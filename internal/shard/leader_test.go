@@ -172,11 +172,12 @@ func TestReplicationDoesNotBackOffDuringAnOutage(t *testing.T) {
 
 func TestTheLogIsTrimmedByBytesAndOnlyOnceTheStateIsSynced(t *testing.T) {
 	t.Parallel()
-	const keep, commands = 8 << 10, 40
+	// So little is written that no memtable fills, which would sync the state too.
+	const keep, commands = 1 << 10, 40
 	r := newRig(t, []ID{self})
 	r.config.KeepLogBytes = keep
 	r.lead()
-	command := strings.Repeat("x", 1<<10)
+	command := strings.Repeat("x", 50)
 	for range commands {
 		r.commit(command)
 	}
