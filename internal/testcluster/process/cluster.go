@@ -25,6 +25,8 @@ type Options struct {
 	// Binary is the path of synod. Start and Prepare build one if it is empty.
 	Binary string
 	Nodes  int
+	// Spares come after the founders, and join the cluster when they start.
+	Spares int
 	// Flags are given to every node.
 	Flags []string
 	// Host, if set, returns the IP address on which a node listens.
@@ -57,7 +59,7 @@ func New(options Options) (*Cluster, error) {
 	text := secret.New()
 	c.Client = testcluster.NewClient(secret.Of(text), c.urls, options.Trust)
 	err = errors.Join(os.WriteFile(c.SecretFile, []byte(text), 0o600), os.WriteFile(c.TokenFile, []byte(c.AdminToken()), 0o600))
-	for i := 0; err == nil && i < cmp.Or(options.Nodes, 3); i++ {
+	for i := 0; err == nil && i < cmp.Or(options.Nodes, 3)+options.Spares; i++ {
 		err = c.add(i)
 	}
 	if err != nil {

@@ -74,6 +74,7 @@ func (n *Node) CommandLine() (words []string) {
 	for _, other := range c.nodes {
 		names, seeds = append(names, other.Name), append(seeds, other.Gossip)
 	}
+	names = names[:len(names)-c.options.Spares]
 	if c.options.Prefix != nil {
 		words = append(words, c.options.Prefix(n.Index)...)
 	}
