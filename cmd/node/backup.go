@@ -19,12 +19,16 @@ import (
 const standardStream = "-"
 
 type backupCommand struct {
-	File          string      `arg:"" help:"The file to write, or - for standard output."`
+	File          string      `arg:"" help:"The file to write, a folder to write a dated file in, or - for standard output."`
+	Keep          uint        `placeholder:"N" help:"After a backup into a folder, delete all but the latest N there."`
 	WithoutQuorum bool        `help:"Take each shard that has lost its majority from its furthest surviving replica."`
 	Remote        remoteFlags `embed:""`
 }
 
 func (c *backupCommand) Run(ctx context.Context, streams *console) error {
+	if c.Keep > 0 && !isFolder(c.File) {
+		return fmt.Errorf("--keep needs a folder that exists, and %s is none", c.File)
+	}
 	node, err := c.Remote.open()
 	if err != nil {
 		return err
@@ -35,9 +39,12 @@ func (c *backupCommand) Run(ctx context.Context, streams *console) error {
 		summary, err = c.download(ctx, node, out, streams.err)
 		return err
 	}
-	if c.File == standardStream {
+	switch {
+	case c.File == standardStream:
 		err = download(streams.out)
-	} else {
+	case isFolder(c.File):
+		err = addBackup(c.File, time.Now(), int(c.Keep), download, streams.out)
+	default:
 		err = replaceFile(c.File, download)
 	}
 	if err == nil {

@@ -18,6 +18,7 @@ const deployPatience = time.Minute
 type deployCommand struct {
 	Dir    string      `arg:"" help:"The app's folder, with app.yaml in it."`
 	Check  bool        `help:"Only check the app. This needs no cluster."`
+	Wait   duration    `placeholder:"D" help:"How long to wait for the node to be ready, as after starting a cluster."`
 	Remote remoteFlags `embed:""`
 }
 
@@ -35,6 +36,9 @@ func (c *deployCommand) Run(ctx context.Context, streams *console) error {
 		return err
 	}
 	defer node.close()
+	if err := node.awaitReady(ctx, time.Duration(c.Wait)); err != nil {
+		return err
+	}
 	return deploy(ctx, node, compiled, streams.out)
 }
 

@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"io"
 	"net/http"
 	"net/url"
 	"slices"
@@ -15,7 +16,7 @@ import (
 const drainPollInterval = 250 * time.Millisecond
 
 type drainCommand struct {
-	Name     string      `arg:"" help:"The node to drain."`
+	Names    []string    `arg:"" name:"name" help:"The nodes to drain."`
 	IfExists bool        `help:"Succeed if the cluster has no such node."`
 	Remote   remoteFlags `embed:""`
 }
@@ -26,22 +27,34 @@ func (c *drainCommand) Run(ctx context.Context, streams *console) error {
 		return err
 	}
 	defer node.close()
-	_, err = node.call(ctx, http.MethodPost, "/v1/cluster/nodes/"+url.PathEscape(c.Name)+"/drain", replyTimeout, new(protocol.Node))
-	if problem, ok := errors.AsType[*protocol.Problem](err); err != nil && (!ok || problem.Code != protocol.CodeNotFound || !c.IfExists) {
-		return err
+	// All are marked first, so that nothing moves to a node that is to leave next.
+	for _, name := range c.Names {
+		_, err = node.call(ctx, http.MethodPost, "/v1/cluster/nodes/"+url.PathEscape(name)+"/drain", replyTimeout, new(protocol.Node))
+		if problem, ok := errors.AsType[*protocol.Problem](err); err != nil && (!ok || problem.Code != protocol.CodeNotFound || !c.IfExists) {
+			return err
+		}
 	}
+	for _, name := range c.Names {
+		if err := awaitDrained(ctx, node, name, streams.out); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+func awaitDrained(ctx context.Context, node *remote, name string, out io.Writer) error {
 	for shown := -1; ; {
 		cluster, _, err := node.cluster(ctx)
 		if err != nil {
 			return fmt.Errorf("%w; the drain goes on, and `synod status` shows it", err)
 		}
-		if !slices.ContainsFunc(cluster.Nodes, func(n protocol.Node) bool { return n.Name == c.Name }) {
-			fmt.Fprintf(streams.out, "%s is out of the cluster, and can be stopped.\n", printable(c.Name))
+		if !slices.ContainsFunc(cluster.Nodes, func(n protocol.Node) bool { return n.Name == name }) {
+			fmt.Fprintf(out, "%s is out of the cluster, and can be stopped.\n", printable(name))
 			return nil
 		}
-		if held := replicasOn(cluster, c.Name); held != shown {
+		if held := replicasOn(cluster, name); held != shown {
 			shown = held
-			fmt.Fprintf(streams.out, "Draining %s. Replicas left: %d.\n", printable(c.Name), held)
+			fmt.Fprintf(out, "Draining %s. Replicas left: %d.\n", printable(name), held)
 		}
 		select {
 		case <-time.After(drainPollInterval):

@@ -2,6 +2,7 @@ package main
 
 import (
 	"bytes"
+	"cmp"
 	"context"
 	"crypto/tls"
 	"crypto/x509"
@@ -19,6 +20,7 @@ import (
 	"github.com/go-json-experiment/json"
 	"github.com/go-json-experiment/json/jsontext"
 
+	"github.com/synodsync/synod/internal/auth"
 	"github.com/synodsync/synod/internal/secret"
 	"github.com/synodsync/synod/protocol"
 )
@@ -27,19 +29,25 @@ const (
 	// replyTimeout is longer than the ten seconds in which a node always answers.
 	replyTimeout  = 15 * time.Second
 	maxReplyBytes = 16 << 20
+
+	defaultTokenFile = ".synod/token"
+	// signedTokenLife allows for a node whose clock is ahead.
+	signedTokenLife = time.Hour
 )
 
 // remoteFlags are the flags of every command that calls a cluster.
 type remoteFlags struct {
-	URL       string `default:"http://127.0.0.1:7400" help:"The HTTP address of any node."`
-	TokenFile string `default:".synod/token" help:"A file that holds the token."`
-	CAFile    string `name:"ca-file" placeholder:"FILE" help:"PEM certificates to trust for HTTPS, instead of the system's."`
+	URL        string `default:"http://127.0.0.1:7400" help:"The HTTP address of any node."`
+	TokenFile  string `placeholder:"FILE" help:"A file that holds the token. With neither this nor --secret-file, it is .synod/token."`
+	SecretFile string `placeholder:"FILE" help:"The cluster's secret file, to sign a token from if there is no --token-file."`
+	CAFile     string `name:"ca-file" placeholder:"FILE" help:"PEM certificates to trust for HTTPS, instead of the system's."`
+	ServerName string `placeholder:"HOST" help:"The name that the node's certificate must have, if not the host in --url."`
 }
 
 // remote calls one node's admin API. Its errors are single printable lines.
 type remote struct {
 	base   *url.URL
-	token  string
+	token  func() (string, error)
 	client *http.Client
 }
 
@@ -48,7 +56,7 @@ func (f remoteFlags) open() (*remote, error) {
 	if err != nil || base.Host == "" || base.Scheme != "http" && base.Scheme != "https" {
 		return nil, errors.New("--url must look like http://127.0.0.1:7400 or https://synod.example.com")
 	}
-	token, err := readToken(f.TokenFile)
+	token, err := f.tokens()
 	if err != nil {
 		return nil, err
 	}
@@ -59,13 +67,25 @@ func (f remoteFlags) open() (*remote, error) {
 	return &remote{base: base, token: token, client: &http.Client{
 		Transport: &http.Transport{
 			Proxy:               http.ProxyFromEnvironment,
-			TLSClientConfig:     &tls.Config{RootCAs: roots},
+			TLSClientConfig:     &tls.Config{RootCAs: roots, ServerName: f.ServerName},
 			TLSHandshakeTimeout: replyTimeout,
 			ForceAttemptHTTP2:   true,
 		},
 		// A node never redirects, so the token has no business elsewhere.
 		CheckRedirect: func(*http.Request, []*http.Request) error { return http.ErrUseLastResponse },
 	}}, nil
+}
+
+// tokens signs a token for each request, since a drain may outlast any one.
+func (f remoteFlags) tokens() (func() (string, error), error) {
+	if f.TokenFile != "" || f.SecretFile == "" {
+		token, err := readToken(cmp.Or(f.TokenFile, defaultTokenFile))
+		return func() (string, error) { return token, nil }, err
+	}
+	ring, err := secret.Load(f.SecretFile)
+	return func() (string, error) {
+		return auth.Sign(ring, auth.Identity{Actor: "synod", Admin: true, Expires: time.Now().Add(signedTokenLife)})
+	}, err
 }
 
 func readToken(path string) (string, error) {
@@ -154,7 +174,11 @@ func (r *remote) do(ctx context.Context, method, path string, body io.Reader, ti
 	if err != nil {
 		return nil, err
 	}
-	request.Header.Set("Authorization", "Bearer "+r.token)
+	token, err := r.token()
+	if err != nil {
+		return nil, err
+	}
+	request.Header.Set("Authorization", "Bearer "+token)
 	reply, err := r.client.Do(request)
 	if err != nil {
 		return nil, r.explain(ctx, err, timeout)

@@ -6,6 +6,7 @@ import (
 	"io"
 	"net/http"
 	"os"
+	"time"
 
 	"github.com/go-json-experiment/json"
 
@@ -13,12 +14,19 @@ import (
 )
 
 type restoreCommand struct {
-	File   string      `arg:"" help:"The backup, or - for standard input."`
+	File   string      `arg:"" help:"The backup, a folder to take the latest one from, or - for standard input."`
 	Check  bool        `help:"Only check that the backup is whole. This needs no cluster."`
+	Wait   duration    `placeholder:"D" help:"How long to wait for the node to be ready, as after starting a cluster."`
 	Remote remoteFlags `embed:""`
 }
 
-func (c *restoreCommand) Run(ctx context.Context, streams *console) error {
+func (c *restoreCommand) Run(ctx context.Context, streams *console) (err error) {
+	if isFolder(c.File) {
+		if c.File, err = latestBackup(c.File); err != nil {
+			return err
+		}
+		fmt.Fprintf(streams.out, "The latest backup is %s.\n", c.File)
+	}
 	file, size := streams.in, int64(0)
 	if c.File != standardStream {
 		opened, err := os.Open(c.File)
@@ -52,6 +60,9 @@ func (c *restoreCommand) upload(ctx context.Context, file io.Reader, sent *progr
 		return err
 	}
 	defer node.close()
+	if err := node.awaitReady(ctx, time.Duration(c.Wait)); err != nil {
+		return err
+	}
 	reply, err := node.do(ctx, http.MethodPost, "/v1/restore", io.TeeReader(file, sent), 0)
 	if sent.clear(); err != nil {
 		return err
