@@ -2,10 +2,8 @@ package raftlog
 
 import (
 	"bytes"
-	"encoding/binary"
 	"errors"
 	"fmt"
-	"hash/fnv"
 	"io/fs"
 	"os"
 	"runtime/debug"
@@ -40,7 +38,7 @@ func inspectBolt(path string) (err error) {
 	db, err := bbolt.Open(path, 0o600, &bbolt.Options{ReadOnly: true, Timeout: time.Second})
 	if err == nil {
 		defer db.Close()
-		err = errors.Join(inspectMetaPages(path, db.Info().PageSize), db.View(func(tx *bbolt.Tx) error { return tx.ForEach(inspectBucket) }))
+		err = inspectOpenBolt(db)
 	}
 	if _, ofSystem := errors.AsType[syscall.Errno](err); err == nil || ofSystem || errors.Is(err, bolterrors.ErrTimeout) {
 		return err
@@ -48,26 +46,16 @@ func inspectBolt(path string) (err error) {
 	return fmt.Errorf("%w: %w", disk.ErrCorrupt, err)
 }
 
-// inspectMetaPages wants both to be sound. bolt would fall back on the older one,
-// and so forget an entry or a vote.
-func inspectMetaPages(path string, pageBytes int) error {
-	const start, sumAt, end = 16, 72, 80
-	file, err := os.Open(path)
+func inspectOpenBolt(db *bbolt.DB) error {
+	file, err := os.ReadFile(db.Path())
 	if err != nil {
 		return err
 	}
-	defer file.Close()
-	for page := range 2 {
-		var meta [end]byte
-		if _, err := file.ReadAt(meta[:], int64(page*pageBytes)); err != nil {
-			return err
-		}
-		sum := fnv.New64a()
-		if sum.Write(meta[start:sumAt]); sum.Sum64() != binary.NativeEndian.Uint64(meta[sumAt:]) {
-			return fmt.Errorf("meta page %d has a wrong checksum", page)
-		}
+	pages := boltPages{file: file, pageBytes: uint64(db.Info().PageSize)}
+	if err := pages.check(); err != nil {
+		return err
 	}
-	return nil
+	return db.View(func(tx *bbolt.Tx) error { return tx.ForEach(inspectBucket) })
 }
 
 func inspectBucket(name []byte, bucket *bbolt.Bucket) error {
