@@ -58,7 +58,10 @@ func (n *Node) serveReplica(ctx context.Context, g *group, l *local, e *errand) 
 	case taskVerify:
 		return n.verifyHere(ctx, g.id, l)
 	case taskDescribe:
-		return render.Encode(n.describeHere(g.id, l)), nil
+		if here := n.describeHere(g.id, l); len(here.Voters) > 0 {
+			return render.Encode(here), nil
+		}
+		return render.Answer{}, shard.ErrNotLeader
 	case taskAwait:
 		return n.awaitHere(ctx, l, e)
 	default:
