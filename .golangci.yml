@@ -219,6 +219,18 @@ linters:
             - github.com/synodsync/synod/internal/store
             - github.com/synodsync/synod/internal/raftlog
             - github.com/synodsync/synod/internal/peer
+        placement:
+          files: ["**/internal/placement/*.go"]
+          list-mode: lax
+          deny: *project
+        backup:
+          files: ["**/internal/backup/*.go"]
+          list-mode: lax
+          deny: *project
+        metrics:
+          files: ["**/internal/metrics/*.go"]
+          list-mode: lax
+          deny: *project
         cluster:
           files: ["**/internal/cluster/*.go"]
           list-mode: lax
