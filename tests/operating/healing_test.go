@@ -1,0 +1,66 @@
+package operating
+
+import (
+	"errors"
+	"slices"
+	"testing"
+	"time"
+
+	"github.com/synodsync/synod/internal/cluster"
+	"github.com/synodsync/synod/internal/testcluster"
+)
+
+func TestADeadNodeIsReplacedAndItsReturnDoesNoHarm(t *testing.T) {
+	t.Parallel()
+	c := testcluster.Start(t, testcluster.Options{Nodes: 4, Shards: 3, Configure: func(_ int, config *cluster.Config) { config.DeadAfter = time.Second }})
+	load := patientLoad(t, c.Client, 1, 2, 3)
+	load.awaitRound()
+	if voters := awaitSettled(t, c.Client, 1, 0, 2, 3).Directory.Voters; !slices.Contains(voters, "n1") {
+		t.Fatalf("the directory's voters are %v", voters)
+	}
+	must(t, c.Node(0).PowerOff())
+	awaitEven(t, c.Client, 1, 2, 3)
+	load.awaitRound()
+
+	// Its disk says that it votes everywhere, and has none of the latest writes.
+	must(t, c.Node(0).Start())
+	load.route(c.Client, 0, 1, 2, 3)
+	awaitEven(t, c.Client, 1, 0, 2, 3)
+	load.finish(0)
+}
+
+func TestAWipedNodeReturnsUnderItsOldName(t *testing.T) {
+	t.Parallel()
+	c := testcluster.Start(t, testcluster.Options{})
+	want := fill(t, c.Client, 0, "a", 32)
+	// In the end no byte is on a disk that it was first written to.
+	for node := range 3 {
+		others := []int{(node + 1) % 3, (node + 2) % 3}
+		before := awaitSettled(t, c.Client, append(others, node)...)
+		must(t, c.Node(node).Wipe())
+		start(t, c, node)
+		if after := awaitSettled(t, c.Client, node, others[0], others[1]); after.ID != before.ID || nodeID(after, node) == nodeID(before, node) {
+			t.Fatalf("the cluster was %+v, and is %+v", before, after)
+		}
+	}
+	intact(t, c.Client, 0, want)
+}
+
+func TestAClusterOfOneGrowsThoughItsFirstNewcomerIsLost(t *testing.T) {
+	t.Parallel()
+	c := testcluster.Start(t, testcluster.Options{Nodes: 1, Shards: 1})
+	want := fill(t, c.Client, 0, "a", 32)
+	second, err := c.Add()
+	must(t, err)
+	// With no room for a snapshot, it stays a learner.
+	second.Disk.SetFree(testcluster.Short)
+	must(t, second.Start())
+	awaitLog(t, &c.Node(0).Log, "msg=moving shard=0", 1)
+
+	must(t, second.Wipe())
+	second.Disk.SetFree(testcluster.Roomy)
+	must(t, errors.Join(second.Start(), c.AwaitReady(t.Context())))
+	addNode(t, c)
+	awaitSettled(t, c.Client, 0, 1, 2)
+	intact(t, c.Client, 2, want)
+}
