@@ -6,7 +6,7 @@ LINT := bin/golangci-lint
 
 INSTALL_DIR = $(or $(shell go env GOBIN),$(shell go env GOPATH | cut -d: -f1)/bin)
 
-.PHONY: build run install test test-race lint generate bench
+.PHONY: build run install test test-large test-race lint generate bench
 
 build:
 	go build -o bin/synod ./cmd/node
@@ -20,6 +20,10 @@ install:
 
 test:
 	go test ./...
+
+# It takes minutes and about 15 GB in the temporary folder, and needs Linux.
+test-large:
+	go test -tags large -count 1 -v -timeout 1h ./tests/large
 
 test-race:
 	CGO_ENABLED=1 go test -race ./internal/... ./protocol/...
