@@ -15,7 +15,8 @@ func etcdSystem() system {
 	return system{
 		name: "etcd", title: "etcd " + version.Version,
 		terms: "default settings, clientv3, no tokens or TLS. A write is a transaction that checks a receipt key, " +
-			"then puts it and the record; a request of 100 nests 100 of them. The read rows are loaded by plain puts.",
+			"then puts it and the record; a request of 100 nests 100 of them. The read rows are loaded by plain puts. " +
+			"A purchase, scripted or not, reads the wallet, then puts it and a receipt in a guarded transaction.",
 		start: func(ctx context.Context, procs *processes) (cluster, error) { return startEtcd(ctx, procs, true) },
 	}
 }

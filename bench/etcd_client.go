@@ -2,6 +2,7 @@ package main
 
 import (
 	"context"
+	"errors"
 	"fmt"
 
 	clientv3 "go.etcd.io/etcd/client/v3"
@@ -122,6 +123,26 @@ func (c *etcdClient) changes(ctx context.Context, space string, count int) ([]re
 		}
 	}
 	return nil, fmt.Errorf("the watch ended after %d of %d changes", len(all), count)
+}
+
+func (c *etcdClient) watch(ctx context.Context, space string) (func() ([]record, error), error) {
+	prefix := recordPrefix(space)
+	replies := c.conn.Watch(ctx, prefix, clientv3.WithPrefix(), clientv3.WithCreatedNotify())
+	var records []record
+	next := func() ([]record, error) {
+		reply, open := <-replies
+		if !open {
+			return nil, errors.New("the watch ended")
+		}
+		records = records[:0]
+		for _, event := range reply.Events {
+			records = append(records, record{string(event.Kv.Key[len(prefix):]), event.Kv.Value})
+		}
+		return records, reply.Err()
+	}
+	// The first reply says that the watch is in place.
+	_, err := next()
+	return next, err
 }
 
 func (c *etcdClient) close() { _ = c.conn.Close() }

@@ -39,7 +39,12 @@ func (c *httpConn) dial(ctx context.Context) error {
 // an error. Of ctx it heeds only the deadline: a cancelled run kills the nodes,
 // and that ends the call.
 func (c *httpConn) call(ctx context.Context, method, path, token string, body []byte, result any) error {
-	c.encode(method, path, token, body)
+	return c.callWith(ctx, method, path, token, "", body, result)
+}
+
+// callWith also sends headers, each with its line end.
+func (c *httpConn) callWith(ctx context.Context, method, path, token, headers string, body []byte, result any) error {
+	c.encode(method, path, token, headers, body)
 	status, err := c.exchange(ctx)
 	switch {
 	case err != nil:
@@ -56,8 +61,8 @@ func (c *httpConn) call(ctx context.Context, method, path, token string, body []
 	return nil
 }
 
-func (c *httpConn) encode(method, path, token string, body []byte) {
-	r := appendAll(c.request[:0], method, " ", path, " HTTP/1.1\r\nHost: ", c.address, "\r\n")
+func (c *httpConn) encode(method, path, token, headers string, body []byte) {
+	r := appendAll(c.request[:0], method, " ", path, " HTTP/1.1\r\nHost: ", c.address, "\r\n", headers)
 	if token != "" {
 		r = appendAll(r, "Authorization: Bearer ", token, "\r\n")
 	}
@@ -71,22 +76,27 @@ func (c *httpConn) encode(method, path, token string, body []byte) {
 	c.request = r
 }
 
-func (c *httpConn) exchange(ctx context.Context) (status int, err error) {
+// send sends the encoded request, and reads the head of its reply.
+func (c *httpConn) send(ctx context.Context) (*http.Response, error) {
 	if c.conn == nil {
 		if err := c.dial(ctx); err != nil {
-			return 0, err
+			return nil, err
 		}
 	}
 	if deadline, _ := ctx.Deadline(); !deadline.Equal(c.deadline) {
 		if err := c.conn.SetDeadline(deadline); err != nil {
-			return 0, err
+			return nil, err
 		}
 		c.deadline = deadline
 	}
 	if _, err := c.conn.Write(c.request); err != nil {
-		return 0, err
+		return nil, err
 	}
-	response, err := http.ReadResponse(c.reader, nil)
+	return http.ReadResponse(c.reader, nil)
+}
+
+func (c *httpConn) exchange(ctx context.Context) (status int, err error) {
+	response, err := c.send(ctx)
 	if err != nil {
 		return 0, err
 	}

@@ -31,6 +31,9 @@ func run(args []string) error {
 	if len(args) > 0 && args[0] == etcdNodeCommand {
 		return serveEtcd(args[1:])
 	}
+	if len(args) > 0 && args[0] == natsNodeCommand {
+		return serveNATS(args[1:])
+	}
 	p, err := parsePlan(args, os.Stderr)
 	if err != nil {
 		return err

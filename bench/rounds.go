@@ -51,7 +51,7 @@ func (p plan) measure(ctx context.Context, progress *log.Logger) ([]row, error) 
 
 // runOnce takes one figure from a cluster that exists for that alone.
 func (p plan) runOnce(ctx context.Context, w workload, s system, progress *log.Logger) (figure float64, err error) {
-	ctx, cancel := context.WithTimeout(ctx, p.duration+runAllowance)
+	ctx, cancel := context.WithTimeout(ctx, p.duration+runAllowance+w.loadTime)
 	defer cancel()
 
 	dir, err := os.MkdirTemp(p.dir, ".run-"+w.name+"-"+s.name+"-")

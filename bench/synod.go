@@ -15,7 +15,7 @@ import (
 func synodSystem(binary string) system {
 	return system{
 		name: subject, title: "Synod",
-		terms: "default flags, plain HTTP/1.1 with ordinary tokens. A write is a `create` mutation.",
+		terms: "default flags, plain HTTP/1.1 with ordinary tokens. A write is a `create` mutation, a watch is a stream of pages, and a purchase is a command with a key.",
 		start: func(ctx context.Context, procs *processes) (cluster, error) { return startSynod(ctx, binary, procs) },
 	}
 }

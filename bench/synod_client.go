@@ -99,9 +99,12 @@ func (c *synodClient) changes(ctx context.Context, space string, _ int) ([]recor
 	return c.pull(ctx, space, "0")
 }
 
-func (c *synodClient) pull(ctx context.Context, space, cursor string) ([]record, error) {
-	var all []record
-	add := func(r synodRecord) { all = append(all, record{r.Entity, []byte(r.Fields.Value)}) }
+func (c *synodClient) pull(ctx context.Context, space, cursor string) (all []record, err error) {
+	err = c.eachPage(ctx, space, cursor, func(page *synodPage) { all = page.appendRecords(all) })
+	return all, err
+}
+
+func (c *synodClient) eachPage(ctx context.Context, space, cursor string, take func(*synodPage)) error {
 	for {
 		path := "/v1/spaces/" + space + "/pull?limit=" + strconv.Itoa(pageSize)
 		if cursor != "" {
@@ -109,23 +112,27 @@ func (c *synodClient) pull(ctx context.Context, space, cursor string) ([]record,
 		}
 		var page synodPage
 		if err := c.conn.call(ctx, http.MethodGet, path, c.tokens.reader, nil, &page); err != nil {
-			return nil, err
+			return err
 		}
-		for _, r := range page.Records {
-			add(r)
-		}
-		for _, commit := range page.Commits {
-			for _, change := range commit.Changes {
-				if change.Kind == "record" {
-					add(change.Record)
-				}
-			}
-		}
-		if !page.More {
-			return all, nil
+		if take(&page); !page.More {
+			return nil
 		}
 		cursor = page.Cursor
 	}
+}
+
+func (p *synodPage) appendRecords(all []record) []record {
+	for _, r := range p.Records {
+		all = append(all, record{r.Entity, []byte(r.Fields.Value)})
+	}
+	for _, commit := range p.Commits {
+		for _, change := range commit.Changes {
+			if change.Kind == "record" {
+				all = append(all, record{change.Record.Entity, []byte(change.Record.Fields.Value)})
+			}
+		}
+	}
+	return all
 }
 
 func (c *synodClient) close() { c.conn.close() }

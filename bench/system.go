@@ -23,7 +23,7 @@ type system struct {
 }
 
 func systems(synodBinary string) []system {
-	return []system{synodSystem(synodBinary), etcdSystem(), etcdPutSystem()}
+	return []system{synodSystem(synodBinary), etcdSystem(), etcdPutSystem(), natsSystem()}
 }
 
 // cluster is a running system. Its nodes count from 0.

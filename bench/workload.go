@@ -1,6 +1,10 @@
 package main
 
-import "context"
+import (
+	"context"
+	"slices"
+	"time"
+)
 
 // workload is one row of the table.
 type workload struct {
@@ -11,6 +15,10 @@ type workload struct {
 	lowerIsBetter bool
 	// timesWrites also brings in the systems that only write.
 	timesWrites bool
+	// only, if set, names the systems that have anything like it.
+	only []string
+	// loadTime is how much longer than others a run may take to load its data.
+	loadTime time.Duration
 	// run returns one figure, and only after checking what the cluster holds.
 	run func(ctx context.Context, t *trial) (float64, error)
 }
@@ -25,9 +33,19 @@ func workloads() []workload {
 		catchUp(),
 		firstSync(),
 		failover(),
+		purchases("purchases", "Purchases, 256 players", false),
+		purchases("scripted", "The same, by a scripted command", true),
+		fanOut(),
+		watchDelay(),
+		stalledWrites("unstalled", "64 clients in one space, with no reader", 0),
+		stalledWrites("stalled", "The same, with a stalled reader on each node", nodeCount),
+		idleMemory(),
+		idleProcessor(),
+		pageCost("page-thousand", "a thousand", 1000),
+		pageCost("page-million", "a million", 1_000_000),
 	}
 }
 
 func (w workload) suits(s system) bool {
-	return w.timesWrites || !s.writesOnly
+	return (w.timesWrites || !s.writesOnly) && (w.only == nil || slices.Contains(w.only, s.name))
 }

@@ -1,0 +1,93 @@
+package main
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"strings"
+
+	"github.com/nats-io/nats.go"
+	"github.com/nats-io/nats.go/jetstream"
+)
+
+// natsClient does only what the write rows need.
+type natsClient struct {
+	conn    *nats.Conn
+	streams jetstream.JetStream
+	bucket  jetstream.KeyValue
+}
+
+func (c *natsClient) write(ctx context.Context, b batch) error {
+	if len(b.records) == 1 {
+		_, err := c.bucket.Put(ctx, b.space+"."+b.records[0].entity, b.records[0].value)
+		return err
+	}
+	// The bucket has no call for many puts. These are the messages that Put sends.
+	sent := make([]jetstream.PubAckFuture, len(b.records))
+	for i, r := range b.records {
+		var err error
+		if sent[i], err = c.streams.PublishAsync("$KV."+natsBucket+"."+b.space+"."+r.entity, r.value); err != nil {
+			return err
+		}
+	}
+	for _, put := range sent {
+		select {
+		case <-put.Ok():
+		case err := <-put.Err():
+			return err
+		case <-ctx.Done():
+			return ctx.Err()
+		}
+	}
+	return nil
+}
+
+func (c *natsClient) preload(ctx context.Context, b batch) error { return c.write(ctx, b) }
+
+func (c *natsClient) records(ctx context.Context, space string) ([]record, error) {
+	// A watch may be served by any replica.
+	if err := poll(ctx, c.checkReplicas, nil); err != nil {
+		return nil, err
+	}
+	watch, err := c.bucket.Watch(ctx, space+".>")
+	if err != nil {
+		return nil, err
+	}
+	defer func() { _ = watch.Stop() }()
+	var all []record
+	for entry := range watch.Updates() {
+		if entry == nil {
+			return all, nil
+		}
+		all = append(all, record{strings.TrimPrefix(entry.Key(), space+"."), entry.Value()})
+	}
+	return nil, errors.New("the watch ended before its last value")
+}
+
+// checkReplicas fails unless every replica has all that the bucket's leader has.
+func (c *natsClient) checkReplicas(ctx context.Context) error {
+	stream, err := c.streams.Stream(ctx, "KV_"+natsBucket)
+	if err != nil {
+		return err
+	}
+	group := stream.CachedInfo().Cluster
+	if group == nil || group.Leader == "" || len(group.Replicas) != nodeCount-1 {
+		return fmt.Errorf("the bucket's group is %+v", group)
+	}
+	for _, replica := range group.Replicas {
+		if !replica.Current || replica.Lag > 0 {
+			return fmt.Errorf("%s is behind", replica.Name)
+		}
+	}
+	return nil
+}
+
+func (c *natsClient) read(context.Context, string, string) ([]byte, error) {
+	return nil, errors.ErrUnsupported
+}
+
+func (c *natsClient) changes(context.Context, string, int) ([]record, error) {
+	return nil, errors.ErrUnsupported
+}
+
+func (c *natsClient) close() { c.conn.Close() }

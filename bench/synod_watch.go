@@ -1,0 +1,50 @@
+package main
+
+import (
+	"bufio"
+	"bytes"
+	"context"
+	"errors"
+	"fmt"
+	"net/http"
+
+	"github.com/go-json-experiment/json"
+)
+
+// openStream returns once the node has begun to stream a space's pages.
+func (c *synodClient) openStream(ctx context.Context, space string) (*http.Response, error) {
+	c.conn.encode(http.MethodGet, "/v1/spaces/"+space+"/pull", c.tokens.reader, "Accept: text/event-stream\r\n", nil)
+	response, err := c.conn.send(ctx)
+	if err == nil && response.StatusCode != http.StatusOK {
+		err = fmt.Errorf("open a stream: status %d", response.StatusCode)
+	}
+	return response, err
+}
+
+func (c *synodClient) watch(ctx context.Context, space string) (func() ([]record, error), error) {
+	response, err := c.openStream(ctx, space) //nolint:bodyclose // It ends with the connection.
+	if err != nil {
+		return nil, err
+	}
+	const maxLineBytes = 8 << 20
+	lines := bufio.NewScanner(response.Body)
+	lines.Buffer(nil, maxLineBytes)
+	var page synodPage
+	var records []record
+	return func() ([]record, error) {
+		for lines.Scan() {
+			data, isData := bytes.CutPrefix(lines.Bytes(), []byte("data: "))
+			if !isData {
+				continue
+			}
+			page.Cursor = ""
+			if err := json.Unmarshal(data, &page); err != nil || page.Cursor == "" {
+				return nil, fmt.Errorf("the stream sent %.300s", data)
+			}
+			if records = page.appendRecords(records[:0]); len(records) > 0 {
+				return records, nil
+			}
+		}
+		return nil, errors.Join(errors.New("the stream ended"), lines.Err())
+	}, nil
+}
