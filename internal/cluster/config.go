@@ -76,6 +76,8 @@ type Config struct {
 	Listen func(network, address string) (net.Listener, error)
 	// GossipTransport, if set, stands in for the sockets at Gossip.
 	GossipTransport memberlist.Transport
+	// WrapMachine, if set, comes between each shard's log and its rules.
+	WrapMachine func(fsm.Machine) fsm.Machine
 }
 
 var namePattern = regexp.MustCompile(`^[A-Za-z0-9][A-Za-z0-9._-]{0,127}$`)

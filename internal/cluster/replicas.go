@@ -25,6 +25,9 @@ func (n *Node) openState(d *directory, id int, db *store.DB) (l *local, err erro
 		l.spaces = fsm.NewSpaces(&n.apps, &n.watchers)
 		config.Span, config.Machine = d.Shards[id].span(), l.spaces
 		config.CacheBytes = int(n.config.CacheBytes) / decodedShare / len(d.Shards)
+		if n.config.WrapMachine != nil {
+			config.Machine = n.config.WrapMachine(l.spaces)
+		}
 	}
 	l.state, err = fsm.New(config)
 	return l, err
