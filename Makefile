@@ -1,4 +1,4 @@
-# Every target needs only Go, except test-race: the race detector needs a C compiler.
+# Every target needs only Go, except jepsen, and test-race: the race detector needs a C compiler.
 export CGO_ENABLED := 0
 
 LINT_VERSION := v2.15.0
@@ -6,7 +6,7 @@ LINT := bin/golangci-lint
 
 INSTALL_DIR = $(or $(shell go env GOBIN),$(shell go env GOPATH | cut -d: -f1)/bin)
 
-.PHONY: build run install test test-large test-race lint generate bench
+.PHONY: build run install test test-large test-race jepsen lint generate bench
 
 build:
 	go build -o bin/synod ./cmd/node
@@ -27,6 +27,10 @@ test-large:
 
 test-race:
 	CGO_ENABLED=1 go test -race ./internal/... ./protocol/...
+
+# It needs Linux, root, iproute2 and nftables. JEPSEN holds more flags; -h lists them.
+jepsen: build
+	go run ./jepsen-lite -mode processes -time 3m $(JEPSEN)
 
 lint: $(LINT)
 	$(LINT) run ./...

@@ -1,0 +1,3 @@
+def give(ctx, intent):
+    ctx.game.spend({"gold": intent["amount"]})
+    return {}
