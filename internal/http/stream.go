@@ -50,7 +50,7 @@ func (x *exchange) stream(q *query.Query, event string) *protocol.Problem {
 }
 
 func (s *stream) follow() {
-	heartbeat := time.NewTicker(heartbeatInterval)
+	heartbeat := time.NewTimer(untilHeartbeat())
 	defer heartbeat.Stop()
 	expiry := time.NewTimer(time.Until(s.token.Expires))
 	defer expiry.Stop()
@@ -60,6 +60,7 @@ func (s *stream) follow() {
 			open = s.deliver(s.ask(s.query), false)
 		case <-heartbeat.C:
 			open = s.beat()
+			heartbeat.Reset(untilHeartbeat())
 		case <-expiry.C:
 			open = s.end(protocol.Errorf(protocol.CodeUnauthenticated, "the token has expired"))
 		case <-s.stopping:
@@ -68,6 +69,12 @@ func (s *stream) follow() {
 			return
 		}
 	}
+}
+
+// untilHeartbeat ends on a whole second, so that idle streams wake in batches:
+// waking a sleeping thread for each would cost more than its write.
+func untilHeartbeat() time.Duration {
+	return heartbeatInterval - time.Duration(time.Now().Nanosecond())
 }
 
 // beat shows the client that the stream lives, and checks that it still should.
