@@ -29,7 +29,7 @@ type compiler struct {
 }
 
 func compile(f *folder) (*App, error) {
-	_, content, err := f.read(manifestPath, 1)
+	_, content, err := f.readSettings(manifestPath, 1)
 	if err != nil {
 		return nil, err
 	}
@@ -148,7 +148,7 @@ func (c *compiler) game(path text) {
 	if !path.Set() || c.fault != nil {
 		return
 	}
-	name, content, err := c.folder.read(path.Value, path.Line)
+	name, content, err := c.folder.readSettings(path.Value, path.Line)
 	if err == nil {
 		c.app.game, err = game.Load(name, content)
 	}

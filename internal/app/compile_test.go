@@ -32,6 +32,7 @@ func TestRefusals(t *testing.T) {
 	}
 	const command = "commands:\n  c:\n    run: s.star:run\n"
 	for _, test := range []struct{ text, want string }{
+		{"\n", "app.yaml:1: the file is empty…"},
 		{"colections: {}", `app.yaml:1: unknown key "colections"…`},
 		{"collections:\n  c:\n    raed: 'True'", `app.yaml:3: unknown key "raed" in collections.c…`},
 		{"collections:\n  c:\n    read:", "app.yaml:3: collections.c.read must be a single value, not empty"},

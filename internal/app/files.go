@@ -109,6 +109,15 @@ func (f *folder) read(written string, line int) (name, content string, err error
 	return name, content, f.check(name, content)
 }
 
+// readSettings refuses an empty file. That is what a failed save leaves, and
+// deploying it would drop every rule or price.
+func (f *folder) readSettings(written string, line int) (name, content string, err error) {
+	if name, content, err = f.read(written, line); err == nil && strings.TrimSpace(content) == "" {
+		err = strictyaml.Errorf(name, 1, "the file is empty; write {} if it is meant to declare nothing")
+	}
+	return name, content, err
+}
+
 func (f *folder) check(name, content string) error {
 	switch {
 	case len(content) > maxFileBytes:

@@ -73,7 +73,7 @@ func TestCaller(t *testing.T) {
 		roles       []string
 		attributes  string
 	}{
-		{"", `{"groups":["x"]}`, []string{"a", "b"}, ""},
+		{"{}", `{"groups":["x"]}`, []string{"a", "b"}, ""},
 		{both, `{"groups": ["y","x","y"], "more": {"b": 1.0, "a": [2]}}`, []string{"x", "y"}, `{"a":[2],"b":1}`},
 		{both, `{}`, nil, ""},
 		{both, `{"groups":"x","more":[1]}`, nil, ""},

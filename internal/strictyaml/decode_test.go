@@ -94,7 +94,7 @@ func TestErrors(t *testing.T) {
 		{"name: a\n---\nname: b", "2: a second document starts here"},
 		{"name: a\ntags: [a\n", "2: not valid YAML"},
 		{"name: a\nparts:\n  a: 1\n b: 2\n", "4: not valid YAML"},
-		{"name: a\nparts:\n\ta: 1\n", "3: not valid YAML"},
+		{"name: a\nparts:\n\ta: 1\n", "3: not valid YAML: the line is indented with a tab"},
 		{"name: a\ntags: *none", "2: not valid YAML"},
 		{"name: a\nany: \xff", "2: the line is not UTF-8"},
 		{"name: a\nany: \x00", "2: the line has the control character U+0000"},

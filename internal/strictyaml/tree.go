@@ -90,6 +90,9 @@ func syntaxError(path, text string, err error) error {
 	}
 	// A fault at the end of the file is marked on the line after the last.
 	line := min(load.Mark.Line, strings.Count(strings.TrimRight(text, "\r\n"), "\n")+1)
+	if lines := strings.Split(text, "\n"); line > 0 && strings.HasPrefix(strings.TrimLeft(lines[line-1], " "), "\t") {
+		return Errorf(path, line, "not valid YAML: the line is indented with a tab; use spaces")
+	}
 	if from := load.ContextMark.Line; from > 0 && from < line {
 		return Errorf(path, line, "not valid YAML: %s, %s that starts on line %d", load.Message, load.ContextMsg, from)
 	}
