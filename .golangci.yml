@@ -78,6 +78,12 @@ linters:
           deny: &project
             - pkg: github.com/synodsync/synod/
               desc: imports point one way, as .golangci.yml lists them
+        client:
+          files: ["**/client/*.go"]
+          list-mode: lax
+          deny: *project
+          allow:
+            - github.com/synodsync/synod/protocol
         secret:
           files: ["**/internal/secret/*.go"]
           list-mode: lax
