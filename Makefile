@@ -1,4 +1,4 @@
-# Every target needs only Go, except jepsen, and test-race: the race detector needs a C compiler.
+# Every target needs only Go, except jepsen, k8s-test, and test-race: the race detector needs a C compiler.
 export CGO_ENABLED := 0
 
 LINT_VERSION := v2.15.0
@@ -6,7 +6,7 @@ LINT := bin/golangci-lint
 
 INSTALL_DIR = $(or $(shell go env GOBIN),$(shell go env GOPATH | cut -d: -f1)/bin)
 
-.PHONY: build run install test test-large test-race jepsen lint generate bench
+.PHONY: build run install test test-large test-race jepsen lint generate bench image k8s-test
 
 build:
 	go build -o bin/synod ./cmd/node
@@ -35,6 +35,7 @@ jepsen: build
 lint: $(LINT)
 	$(LINT) run ./...
 	cd bench && ../$(LINT) run --config ../.golangci.yml ./...
+	cd deploy && ../$(LINT) run --config ../.golangci.yml ./...
 
 $(LINT):
 	CGO_ENABLED= GOBIN="$(CURDIR)/$(@D)" go install github.com/golangci/golangci-lint/v2/cmd/golangci-lint@$(LINT_VERSION)
@@ -45,3 +46,13 @@ generate:
 # BENCH holds the benchmark's own flags; `make bench BENCH=-h` lists them.
 bench: build
 	cd bench && go run . -synod ../bin/synod $(BENCH)
+
+ARCH = amd64,arm64
+
+# An OCI archive, which skopeo can push. It needs no Docker engine.
+image:
+	go -C deploy run ./image -arch $(ARCH) -o ../bin/synod-image.tar
+
+# It needs Linux, root, iproute2, curl and micromamba. K8S_TEST holds flags for go test.
+k8s-test:
+	deploy/rehearsal/run $(K8S_TEST)
