@@ -32,7 +32,7 @@ func follow(t *testing.T, c *testcluster.Client, node int, space string) *follow
 	request.Header = http.Header{"Accept": {"text/event-stream"}, "Authorization": {"Bearer " + c.AdminToken()}}
 	f := &follower{space: space}
 	until(t, func() error {
-		response, err := http.DefaultClient.Do(request) //nolint:bodyclose // read closes it.
+		response, err := http.DefaultClient.Do(request)
 		if err != nil {
 			return err
 		}

@@ -74,8 +74,8 @@ func TestOneFullDiskOfThreeStopsNothing(t *testing.T) {
 	setFree(t, c, testcluster.Full, 0)
 	awaitWritable(t, c.Client)
 
-	// Until it has stopped copying, however small the writes that come next.
-	for i := range 12 {
+	// This is more than a full disk still takes.
+	for i := range 16 {
 		awaitWrite(t, c.Client, put(spaces[1], fmt.Sprint("large", i), 512<<10))
 	}
 	stopped := metric(t, c.Client, 0, `synod_shard_log_bytes{shard="0"}`)

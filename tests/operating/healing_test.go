@@ -64,3 +64,21 @@ func TestAClusterOfOneGrowsThoughItsFirstNewcomerIsLost(t *testing.T) {
 	awaitSettled(t, c.Client, 0, 1, 2)
 	intact(t, c.Client, 2, want)
 }
+
+func TestANewcomerThatWasRemovedBeforeItGotTheDirectoryJoinsAgain(t *testing.T) {
+	t.Parallel()
+	c := testcluster.Start(t, testcluster.Options{Shards: 1, Configure: func(_ int, config *cluster.Config) { config.DeadAfter = time.Second }})
+	newcomer, err := c.Add()
+	must(t, err)
+	// With no room for a snapshot, it is admitted and gets nothing.
+	newcomer.Disk.SetFree(testcluster.Short)
+	must(t, newcomer.Start())
+	awaitLog(t, &newcomer.Log, "joined the cluster", 1)
+	must(t, newcomer.Stop())
+	awaitSettled(t, c.Client, 0, 1, 2)
+
+	newcomer.Disk.SetFree(testcluster.Roomy)
+	must(t, newcomer.Start())
+	must(t, c.AwaitReady(t.Context()))
+	awaitSettled(t, c.Client, 0, 1, 2, 3)
+}

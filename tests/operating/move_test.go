@@ -30,6 +30,8 @@ type tripwire struct {
 
 	mu   sync.Mutex
 	left []string
+	// crashing counts the steps whose crash is under way.
+	crashing sync.WaitGroup
 }
 
 type wiredLog struct {
@@ -39,6 +41,7 @@ type wiredLog struct {
 
 func (w wiredLog) Write(line []byte) (int, error) {
 	if w.trips(line) {
+		defer w.crashing.Done()
 		victim := w.victim
 		if victim < 0 {
 			victim = w.node
@@ -55,14 +58,14 @@ func (w *tripwire) trips(line []byte) bool {
 	defer w.mu.Unlock()
 	before := len(w.left)
 	w.left = slices.DeleteFunc(w.left, func(step string) bool { return bytes.Contains(line, []byte(step)) })
+	w.crashing.Add(before - len(w.left))
 	return len(w.left) < before
 }
 
-func (w *tripwire) set(steps []string) (left []string) {
+func (w *tripwire) arm() {
 	w.mu.Lock()
 	defer w.mu.Unlock()
-	left, w.left = w.left, slices.Clone(steps)
-	return left
+	w.left = slices.Clone(moveSteps)
 }
 
 func (w *tripwire) configure(node int, config *cluster.Config) {
@@ -83,7 +86,7 @@ func TestAMoveResumesAfterACrashAtEveryStep(t *testing.T) {
 			load := patientLoad(t, c.Client, 1, 2, 3)
 			load.awaitRound()
 
-			wire.set(moveSteps)
+			wire.arm()
 			stop := keep(t, func(ctx context.Context) {
 				if err := c.StartAll(); err != nil {
 					t.Error(err)
@@ -95,6 +98,7 @@ func TestAMoveResumesAfterACrashAtEveryStep(t *testing.T) {
 				must(t, err)
 			}
 			until(t, func() error { return hasMoved(t.Context(), c, wire) })
+			wire.crashing.Wait()
 			stop()
 			must(t, c.StartAll())
 			load.finish(newcomer)

@@ -3,9 +3,11 @@
 package operating
 
 import (
+	"errors"
 	"slices"
 	"testing"
 
+	"github.com/synodsync/synod/internal/testcluster"
 	"github.com/synodsync/synod/internal/testcluster/process"
 )
 
@@ -13,12 +15,26 @@ var calmFlags = []string{"--shards", "3", "--election-timeout", calmTimeout.Stri
 
 func TestARollingRestartFailsNoRequestSentToARunningNode(t *testing.T) {
 	t.Parallel()
-	c, all := process.Start(t, process.Options{Flags: calmFlags}), []int{0, 1, 2}
+	c, all := process.Prepare(t, process.Options{Flags: calmFlags}), []int{0, 1, 2}
+	must(t, errors.Join(c.Node(0).Start("--stop-delay", "8s"), c.StartAll(), c.AwaitReady(t.Context())))
 	load := strictLoad(t, c.Client, all...)
 	for _, node := range c.Nodes() {
 		load.awaitRound()
-		load.route(c.Client, slices.Delete(slices.Clone(all), node.Index, node.Index+1)...)
-		must(t, node.Stop(t.Context()))
+		others, stopped := slices.Delete(slices.Clone(all), node.Index, node.Index+1), make(chan error, 1)
+		// The first node gets requests until it is seen to be unready, as from a load
+		// balancer. The others have no delay, so they must hand over at once.
+		if node.Index > 0 {
+			load.route(c.Client, others...)
+		}
+		go func() { stopped <- node.Stop(t.Context()) }()
+		until(t, func() error {
+			if _, err := testcluster.Call[any](t.Context(), c.Client, node.Index, testcluster.Request{Path: "/readyz"}); err == nil {
+				return errors.New("the node is still ready")
+			}
+			return nil
+		})
+		load.route(c.Client, others...)
+		must(t, <-stopped)
 		load.awaitRound()
 		must(t, node.Start())
 		must(t, c.AwaitReady(t.Context(), node.Index))

@@ -100,6 +100,12 @@ func TestReplicasSpreadOverZonesThatArriveLater(t *testing.T) {
 	addNode(t, c)
 	addNode(t, c)
 	awaitLayout(t, c.Client, []int{0, 1, 2, 3, 4}, func(status protocol.Cluster) error {
+		for _, node := range []string{"n1", "n2", "n3"} {
+			// Until then, there is a move to come within zone a.
+			if !slices.ContainsFunc(status.Shards, func(shard protocol.Shard) bool { return shard.Voters[0] == node }) {
+				return fmt.Errorf("%s holds no shard", node)
+			}
+		}
 		for _, group := range append(status.Shards, status.Directory) {
 			if !slices.Equal(group.Voters[1:], []string{"n4", "n5"}) {
 				return fmt.Errorf("group %d is not in three zones", group.ID)
