@@ -78,7 +78,7 @@ func (c *devCluster) run(ctx context.Context, appDir string, compiled *app.App) 
 	if err != nil {
 		return err
 	}
-	c.printGuide()
+	c.printGuide(compiled != nil)
 	c.supervise(ctx, enter)
 	fmt.Fprintf(c.streams.out, "\nStopping. The data stays in %s.\n", c.folder.path)
 	return nil

@@ -14,7 +14,7 @@ const samplePush = `{"mutations":[{"id":"hello-1","replica":"terminal","sequence
 	`"operations":[{"op":"set","field":"title","value":"Hello, Synod"}]}]}`
 
 // printGuide writes once, so that no node's output lands inside a command.
-func (c *devCluster) printGuide() {
+func (c *devCluster) printGuide(ownApp bool) {
 	var b strings.Builder
 	fmt.Fprintf(&b, "\nSynod is ready. Its data and an admin token are in %s.\n\n", c.folder.path)
 	for _, node := range c.nodes {
@@ -24,9 +24,15 @@ func (c *devCluster) printGuide() {
 	writer, reader := c.nodes[0], c.nodes[1%len(c.nodes)]
 	tokenFile := shellQuote(c.folder.tokenFile())
 	curl := `curl -H "Authorization: Bearer $(cat ` + tokenFile + `)"`
-	fmt.Fprintf(&b, "\nPush a note to %s, then read it from %s:\n\n", writer.name, reader.name)
-	fmt.Fprintf(&b, "  %s %s/v1/spaces/demo/push -d %s\n\n", curl, writer.url(), shellQuote(samplePush))
-	fmt.Fprintf(&b, "  %s %s/v1/spaces/demo/records/notes/hello\n", curl, reader.url())
+	if ownApp {
+		// The app may well refuse the sample note.
+		fmt.Fprintf(&b, "\nList the app's commands, and follow a space:\n\n  %s %s/v1/commands\n\n", curl, writer.url())
+		fmt.Fprintf(&b, "  %s -N -H 'Accept: text/event-stream' %s/v1/spaces/demo/pull\n", curl, reader.url())
+	} else {
+		fmt.Fprintf(&b, "\nPush a note to %s, then read it from %s:\n\n", writer.name, reader.name)
+		fmt.Fprintf(&b, "  %s %s/v1/spaces/demo/push -d %s\n\n", curl, writer.url(), shellQuote(samplePush))
+		fmt.Fprintf(&b, "  %s %s/v1/spaces/demo/records/notes/hello\n", curl, reader.url())
+	}
 	fmt.Fprintf(&b, "\nSee the nodes and shards:\n\n  %s status --url %s --token-file %s\n",
 		shellQuote(c.executable), writer.url(), tokenFile)
 
