@@ -31,6 +31,12 @@ type commandLine struct {
 	Token   tokenCommand   `cmd:"" help:"Print a token signed from the cluster secret."`
 	Deploy  deployCommand  `cmd:"" help:"Check an app, and have every shard run it."`
 	Try     tryCommand     `cmd:"" help:"Run an app's commands on an empty space, with no cluster."`
+	Get     getCommand     `cmd:"" help:"Print a record."`
+	Put     putCommand     `cmd:"" help:"Create or replace a record."`
+	Watch   watchCommand   `cmd:"" help:"Print a space's records, and then each change."`
+	Call    callCommand    `cmd:"" help:"Run a command in a space."`
+	Import  importCommand  `cmd:"" help:"Write records from JSON Lines."`
+	Export  exportCommand  `cmd:"" help:"Print a space's records as JSON Lines."`
 	Status  statusCommand  `cmd:"" help:"Show a cluster's nodes and shards."`
 	Verify  verifyCommand  `cmd:"" help:"Check that all replicas of each shard hold the same state."`
 	Drain   drainCommand   `cmd:"" help:"Move everything off a node, then remove it."`
