@@ -6,6 +6,7 @@ LINT := bin/golangci-lint
 
 INSTALL_DIR = $(or $(shell go env GOBIN),$(shell go env GOPATH | cut -d: -f1)/bin)
 
+.PHONY: example-go test-client-module bench-client-go
 .PHONY: build run install test test-large test-race jepsen lint generate bench image k8s-test
 
 build:
@@ -26,7 +27,7 @@ test-large:
 	go test -tags large -count 1 -v -timeout 1h ./tests/large
 
 test-race:
-	CGO_ENABLED=1 go test -race ./internal/... ./protocol/...
+	CGO_ENABLED=1 go test -race ./client/... ./internal/... ./protocol/...
 
 # It needs Linux, root, iproute2 and nftables. JEPSEN holds more flags; -h lists them.
 jepsen: build
@@ -56,3 +57,14 @@ image:
 # It needs Linux, root, iproute2, curl and micromamba. K8S_TEST holds flags for go test.
 k8s-test:
 	deploy/rehearsal/run $(K8S_TEST)
+
+example-go: build
+	@examples/go/run.sh
+
+# It builds a module elsewhere against the last commit, fetched by git.
+test-client-module:
+	go test -tags outside -count 1 -run AnotherModule ./client
+
+bench-client-go:
+	go test -run '^$$' -bench 'Drain|FirstSync' -benchtime 3x ./client
+	go test -run '^$$' -bench Cost -benchtime 1000x ./client
