@@ -58,7 +58,7 @@ func (n *Node) onRefusal(err error) (waiting, error) {
 	case refused && problem.Code == codeTooOld:
 		return "", errors.New(problem.Detail)
 	case refused && (problem.Code == codeDrained || problem.Code == codeNameTaken):
-		if !n.out.Swap(true) && n.isServing() {
+		if !n.out.Swap(true) && n.storage.identity().Replica != 0 {
 			n.config.Log.Warn("this node is out of its cluster", "reason", problem.Detail)
 		}
 		return waiting("admission: " + problem.Detail), nil
@@ -107,6 +107,33 @@ func (d *directory) admit(newcomer *member) (admission, *protocol.Problem) {
 	newcomer.Replica = d.nextReplica()
 	d.Members = append(d.Members, *newcomer)
 	return admission{Cluster: d.Cluster, Replica: newcomer.Replica}, nil
+}
+
+// awaitDirectory returns the node's first copy of the directory. A node that was
+// removed before it was sent one would wait for ever, so it keeps asking to be in.
+func (n *Node) awaitDirectory() (*knowledge, error) {
+	for round := 0; ; round++ {
+		patience := time.Second
+		if n.out.Load() {
+			patience = Patience
+		}
+		ctx, cancel := context.WithTimeout(n.ctx, patience)
+		known, err := n.awaitKnowledge(ctx, func(*directory) bool { return true })
+		if cancel(); err == nil || n.ctx.Err() != nil {
+			return known, err
+		}
+		if sponsors := n.gossip.others(); len(sponsors) > 0 {
+			if _, err := n.join(sponsors[round%len(sponsors)].ID); err != nil {
+				return nil, err
+			}
+		}
+		if replica, number := n.directory.local.Load().replica, n.storage.identity().Replica; replica.ID().Number != number {
+			replica.Close()
+			if err := n.startReplica(nil, n.directory, number); err != nil {
+				return nil, err
+			}
+		}
+	}
 }
 
 // stayAdmitted asks again whenever the directory may not know this node as it

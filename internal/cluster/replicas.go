@@ -63,7 +63,7 @@ func (n *Node) startGroups(founded bool) error {
 	if err := n.startReplica(nil, n.directory, n.storage.identity().Replica); err != nil {
 		return err
 	}
-	known, err := n.awaitKnowledge(n.ctx, func(*directory) bool { return true })
+	known, err := n.awaitDirectory()
 	if err != nil {
 		return err
 	}
