@@ -35,6 +35,8 @@ type follower struct {
 	// needs is the oldest entry that it will need, as of neededAt.
 	needs    uint64
 	neededAt time.Time
+	// receiving counts the snapshots on their way to it.
+	receiving int
 }
 
 func (f follower) live() bool { return time.Since(f.heardAt) < liveTime }
@@ -75,9 +77,14 @@ func (f *followers) heard(id raft.ServerID, call *appendCall, reply *appendReply
 	})
 }
 
-// hold keeps the log from index on for a follower that is receiving a snapshot.
-func (f *followers) hold(id raft.ServerID, index uint64) {
-	f.update(id, func(follower *follower) { follower.needs, follower.neededAt = index, time.Now() })
+// hold keeps the log from index on for a follower that is receiving a snapshot,
+// until holdTime after release. Writes are no measure of the transfer: buffers may
+// take the last of them long before the follower has installed it.
+func (f *followers) hold(id raft.ServerID, index uint64) (release func()) {
+	f.update(id, func(follower *follower) { follower.needs, follower.receiving = index, follower.receiving+1 })
+	return func() {
+		f.update(id, func(follower *follower) { follower.neededAt, follower.receiving = time.Now(), follower.receiving-1 })
+	}
 }
 
 // oldestNeeded returns the oldest entry that a follower needs, up to limit.
@@ -85,7 +92,7 @@ func (f *followers) oldestNeeded(limit uint64) uint64 {
 	f.mu.Lock()
 	defer f.mu.Unlock()
 	for _, follower := range f.byID {
-		if time.Since(follower.neededAt) < holdTime {
+		if follower.receiving > 0 || time.Since(follower.neededAt) < holdTime {
 			limit = min(limit, follower.needs)
 		}
 	}

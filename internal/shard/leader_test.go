@@ -198,8 +198,10 @@ func TestOnlyAFollowerThatIsInTouchHoldsTheLog(t *testing.T) {
 	f.heard("a", &appendCall{PrevIndex: 20, Entries: make([]entry, 5)}, &appendReply{Success: true})
 	f.heard("a", &appendCall{PrevIndex: 90}, &appendReply{})
 	equal(t, "the oldest needed", f.oldestNeeded(100), 25)
-	f.hold("b", 10)
+	release := f.hold("b", 10)
 	equal(t, "during a snapshot", f.oldestNeeded(100), 10)
+	release()
+	equal(t, "just after it", f.oldestNeeded(100), 10)
 	f.update("b", func(b *follower) { b.neededAt = time.Now().Add(-holdTime) })
 	equal(t, "after it has stalled", f.oldestNeeded(100), 25)
 }

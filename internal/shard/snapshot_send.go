@@ -65,7 +65,8 @@ func (l *life) InstallSnapshot(id raft.ServerID, _ raft.ServerAddress, request *
 			return err
 		}
 		l.config.Logger.Info("sending a snapshot", "to", to.String(), "index", offer.Index)
-		if _, err := source.view.Export(holding{conn, func() { l.followers.hold(id, offer.Index) }}); err != nil {
+		defer l.followers.hold(id, offer.Index)()
+		if _, err := source.view.Export(conn); err != nil {
 			return err
 		}
 		return hear(conn, &reply)
@@ -77,17 +78,6 @@ func (l *life) InstallSnapshot(id raft.ServerID, _ raft.ServerAddress, request *
 	}
 	response.Term, response.Success = reply.Term, reply.Granted
 	return nil
-}
-
-// holding keeps the log from being trimmed for as long as writes go through.
-type holding struct {
-	io.Writer
-	hold func()
-}
-
-func (h holding) Write(p []byte) (int, error) {
-	h.hold()
-	return h.Writer.Write(p)
 }
 
 func tell(conn net.Conn, m message) error {
