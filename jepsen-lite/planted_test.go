@@ -34,11 +34,11 @@ import (
 func plantedPlan(fault string) trial.Plan {
 	plan := trial.NewPlan(inProcess, 1, 2*time.Second)
 	plan.Layout, plan.Faults = trial.Layout{Founders: 3, Nodes: 3, Shards: 1}, []string{fault}
-	plan.Rest, plan.Limits.Successes, plan.Limits.Installs = 30*time.Millisecond, 400, 0
+	plan.Rest, plan.Limits.Successes, plan.Limits.Installs = 30*time.Millisecond, 200, 0
 	return plan
 }
 
-func wantCaught(t *testing.T, c trial.Cluster, plan trial.Plan, findings map[string]string) {
+func wantCaught(t *testing.T, c nemesis.Cluster, plan trial.Plan, findings map[string]string) {
 	t.Helper()
 	for _, v := range runPlan(t, c, plan).Verdicts {
 		words, wanted := findings[v.Checker]

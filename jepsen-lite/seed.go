@@ -12,12 +12,13 @@ import (
 
 	"github.com/synodsync/synod/internal/testcluster"
 	"github.com/synodsync/synod/jepsen-lite/inprocess"
+	"github.com/synodsync/synod/jepsen-lite/nemesis"
 	"github.com/synodsync/synod/jepsen-lite/report"
 	"github.com/synodsync/synod/jepsen-lite/trial"
 )
 
 type closableCluster interface {
-	trial.Cluster
+	nemesis.Cluster
 	io.Closer
 }
 
@@ -47,7 +48,7 @@ func runSeed(ctx context.Context, o options, out io.Writer) (err error) {
 }
 
 // carryOut runs a plan, and leaves in dir all there is to know of the run.
-func carryOut(ctx context.Context, cluster trial.Cluster, plan trial.Plan, dir, replay string) (*trial.Result, error) {
+func carryOut(ctx context.Context, cluster nemesis.Cluster, plan trial.Plan, dir, replay string) (*trial.Result, error) {
 	result, err := trial.Run(ctx, cluster, plan)
 	for node := range plan.Nodes {
 		err = errors.Join(err, os.WriteFile(filepath.Join(dir, testcluster.Name(node)+".log"), []byte(cluster.Log(node)), 0o644))
@@ -69,9 +70,11 @@ func summarise(out io.Writer, result *trial.Result) {
 		fmt.Fprintf(out, ", recovered in %.1fs", (h.Recovered - h.Healed).Seconds())
 	}
 	fmt.Fprintln(out)
+	var last string
 	for _, v := range result.Verdicts {
-		if !v.Passed() {
-			fmt.Fprintf(out, "  %s: %.600s\n", v.Checker, v.Violations[0].Message)
+		if !v.Passed() && v.Violations[0].Message != last {
+			last = v.Violations[0].Message
+			fmt.Fprintf(out, "  %s: %.600s\n", v.Checker, last)
 		}
 	}
 }

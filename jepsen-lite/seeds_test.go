@@ -11,6 +11,7 @@ import (
 
 	"github.com/synodsync/synod/internal/cluster"
 	"github.com/synodsync/synod/jepsen-lite/inprocess"
+	"github.com/synodsync/synod/jepsen-lite/nemesis"
 	"github.com/synodsync/synod/jepsen-lite/trial"
 )
 
@@ -43,7 +44,7 @@ func newCluster(t *testing.T, plan trial.Plan, plant func(int, *cluster.Config))
 }
 
 // runPlan leaves its history and report among those of the command.
-func runPlan(t *testing.T, c trial.Cluster, plan trial.Plan) *trial.Result {
+func runPlan(t *testing.T, c nemesis.Cluster, plan trial.Plan) *trial.Result {
 	t.Helper()
 	dir := filepath.Join("runs", t.Name())
 	must(t, os.MkdirAll(dir, 0o755))

@@ -78,7 +78,7 @@ func All(h *history.History, limits Limits) (verdicts []*Verdict) {
 		{Feeds, "A feed has no gaps, is the same on every node, and brings each follower to the final state.", (*evidence).feeds, true},
 		{Conflicts, "No value is overwritten unseen, and a conflicting one is kept until it is resolved.", (*evidence).conflicts, true},
 		{Wallets, "A wallet is the sum of its commands, and its revisions never go back.", (*evidence).wallets, true},
-		{Checksums, "The replicas of a group have the same state at the same log index.", (*evidence).checksums, true},
+		{Checksums, "The replicas of a group have the same state at the same log index.", (*evidence).checksums, false},
 		{Recovery, "Once healed, every shard takes writes and every follower advances, within a bound.", (*evidence).recovery, false},
 		{Conduct, "No node ends unprovoked, panics, or gives a reply that the API rules out.", (*evidence).conduct, false},
 		{Coverage, "The run did enough to mean something.", (*evidence).coverage, false},

@@ -23,7 +23,7 @@ func (e *evidence) checksums(v *Verdict) {
 		replicas += len(group.Replicas)
 	}
 	if replicas == 0 {
-		v.fail(nil, "no replicas were compared")
+		v.fail(nil, "no replicas were compared at the end")
 	}
 	v.Checked = fmt.Sprintf("%d replicas of %d groups at the end, and every comparison on the way", replicas, len(e.Checksums))
 }

@@ -77,7 +77,7 @@ func (e *evidence) accessOf(op *history.Op) (a access, tells bool) {
 		}
 		return a, op.Outcome == history.OK
 	}
-	if op.Kind != history.Swap {
+	if op.Kind != history.Swap || len(op.Writes) == 0 {
 		return a, false
 	}
 	w, result := e.byID[op.Writes[0].ID], protocol.Result{}

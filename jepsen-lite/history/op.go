@@ -34,11 +34,13 @@ const (
 	Pull   Kind = "pull"
 	Prune  Kind = "prune"
 	Deploy Kind = "deploy"
+	// Bulk fills and erases a space that only checksums vouch for.
+	Bulk Kind = "bulk"
 )
 
 // Kinds lists the kinds of request.
 func Kinds() []Kind {
-	return []Kind{Read, Swap, Edit, Look, Count, Put, Command, Sync, Pull, Prune, Deploy}
+	return []Kind{Read, Swap, Edit, Look, Count, Put, Command, Sync, Pull, Prune, Deploy, Bulk}
 }
 
 // Outcome is what a client knows of a request's effect.

@@ -16,7 +16,7 @@ import (
 	"github.com/synodsync/synod/jepsen-lite/trial"
 )
 
-// Cluster is a [trial.Cluster] and a [nemesis.Hardware].
+// Cluster is a [nemesis.Cluster] and a [nemesis.Hardware].
 type Cluster struct {
 	*testcluster.Cluster
 	dropping atomic.Bool
@@ -29,6 +29,7 @@ func New(layout trial.Layout, plant func(node int, config *cluster.Config)) (c *
 	c.Cluster, err = testcluster.New(testcluster.Options{Nodes: layout.Founders, Shards: layout.Shards, LogLevel: layout.LogLevel,
 		Configure: func(node int, config *cluster.Config) {
 			config.LogBytes, config.DeadAfter, config.VerifyEvery = trial.LogBytes, trial.DeadAfter, trial.VerifyEvery
+			config.ElectionTimeout = layout.ElectionTimeout
 			dial := config.Dial
 			config.Dial = func(ctx context.Context, network, address string) (net.Conn, error) {
 				conn, err := dial(ctx, network, address)
@@ -55,7 +56,7 @@ func New(layout trial.Layout, plant func(node int, config *cluster.Config)) (c *
 // Admin implements [nemesis.Cluster].
 func (c *Cluster) Admin() *testcluster.Client { return c.Client }
 
-// Log implements [trial.Cluster].
+// Log implements [nemesis.Cluster].
 func (c *Cluster) Log(node int) string { return c.Node(node).Log.String() }
 
 // Start implements [nemesis.Cluster].

@@ -29,6 +29,7 @@ func catalog() []fault {
 		{"kill-one", nodes, func(e *episode) { e.kill(e.victims(one)) }, nil},
 		{"kill-most", nodes, func(e *episode) { e.kill(e.victims(most)) }, nil},
 		{"kill-all", nodes, func(e *episode) { e.kill(e.victims(all)) }, nil},
+		{"ambush", nodes, (*episode).ambush, nil},
 		{"restart", nodes, (*episode).restart, nil},
 		{"pause", nodes, (*episode).pause, is[Processes]},
 		{"power-loss", nodes, func(e *episode) { e.powerOff(e.victims(all), 0) }, is[Hardware]},

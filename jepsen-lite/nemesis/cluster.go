@@ -10,6 +10,8 @@ import (
 // two calls for one node overlap, apart from those for its network.
 type Cluster interface {
 	Admin() *testcluster.Client
+	// Log returns what a node has logged, in all its runs.
+	Log(node int) string
 
 	Start(node int) error
 	// Exit returns why a node that was started has ended by itself, or nil.

@@ -49,11 +49,10 @@ func (e *episode) drain() {
 	ctx, cancel := context.WithTimeout(e.ctx, time.Second)
 	defer cancel()
 	request := testcluster.Request{Method: http.MethodPost, Path: "/v1/cluster/nodes/" + testcluster.Name(victim) + "/drain"}
-	if _, err := testcluster.Call[protocol.Node](ctx, e.Cluster.Admin(), witness, request); err != nil {
-		return
-	}
 	e.begin("%s", names(victim))
-	if e.awaitRemoval(e.ctx, victim, witness) {
+	if _, err := testcluster.Call[protocol.Node](ctx, e.Cluster.Admin(), witness, request); err != nil {
+		e.record.Detail += ": " + err.Error()
+	} else if e.awaitRemoval(e.ctx, victim, witness) {
 		e.retire(victim)
 	}
 }

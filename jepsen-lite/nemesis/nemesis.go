@@ -19,6 +19,9 @@ import (
 	"github.com/synodsync/synod/jepsen-lite/history"
 )
 
+// stream keeps the nemesis's draws apart from the clients', which have low numbers.
+const stream = 1 << 32
+
 // Config describes a nemesis.
 type Config struct {
 	Cluster Cluster
@@ -35,7 +38,8 @@ type Config struct {
 // Nemesis injures one cluster.
 type Nemesis struct {
 	Config
-	nodes []*node
+	nodes  []*node
+	random *rand.Rand
 	// doomed is the id of the last node whose data was destroyed. One lane uses it.
 	doomed string
 
@@ -46,7 +50,7 @@ type Nemesis struct {
 
 // New returns a nemesis that has done nothing yet.
 func New(config Config) *Nemesis {
-	n := &Nemesis{Config: config}
+	n := &Nemesis{Config: config, random: rand.New(rand.NewPCG(config.Seed, stream))}
 	for i := range config.Nodes {
 		n.nodes = append(n.nodes, &node{index: i, up: i < config.Founders})
 		n.nodes[i].inService.Store(i < config.Founders)
@@ -54,8 +58,9 @@ func New(config Config) *Nemesis {
 	return n
 }
 
-// Run injects faults until the context ends, and undoes each before it returns.
-func (n *Nemesis) Run(ctx context.Context) error {
+// Storm injects faults until the context ends, and undoes each before it returns.
+// Each storm of a run has faults of its own.
+func (n *Nemesis) Storm(ctx context.Context) error {
 	chosen, err := n.choose()
 	if err != nil {
 		return err
@@ -63,7 +68,7 @@ func (n *Nemesis) Run(ctx context.Context) error {
 	var lanes sync.WaitGroup
 	for i, lane := range Lanes() {
 		faults := slices.DeleteFunc(slices.Clone(chosen), func(f fault) bool { return f.lane != lane })
-		random := rand.New(rand.NewPCG(n.Seed, laneStreams+uint64(i)))
+		random := rand.New(rand.NewPCG(n.random.Uint64(), uint64(i)))
 		lanes.Go(func() {
 			for len(faults) > 0 && sleep(ctx, between(random, 0, calm)) {
 				n.inject(ctx, faults[random.IntN(len(faults))], random.Uint64())
@@ -76,24 +81,17 @@ func (n *Nemesis) Run(ctx context.Context) error {
 
 // ForceInstall cuts a leader off for long enough that its successor, which owes
 // it no entries, trims them. It then needs a snapshot.
-func (n *Nemesis) ForceInstall(ctx context.Context, seed uint64) error {
+func (n *Nemesis) ForceInstall(ctx context.Context) error {
 	n.inject(ctx, fault{name: "partition-leader", lane: network, inject: func(e *episode) {
 		e.length = 3 * time.Second
 		e.isolateLeader()
-	}}, seed)
+	}}, n.random.Uint64())
 	return n.failure()
 }
-
-// The random streams of a seed. The workload has the lower ones.
-const (
-	choiceStream = 1 << 32
-	laneStreams  = choiceStream + 1
-)
 
 // choose leaves out about half of the faults. Some bugs show only when one fault
 // strikes again and again, undisturbed by others.
 func (n *Nemesis) choose() (chosen []fault, err error) {
-	random := rand.New(rand.NewPCG(n.Seed, choiceStream))
 	possible := slices.DeleteFunc(catalog(), func(f fault) bool { return f.needs != nil && !f.needs(n.Cluster) })
 	for _, name := range n.Faults {
 		i := slices.IndexFunc(possible, func(f fault) bool { return f.name == name })
@@ -103,7 +101,7 @@ func (n *Nemesis) choose() (chosen []fault, err error) {
 		chosen = append(chosen, possible[i])
 	}
 	for len(chosen) == 0 {
-		chosen = slices.DeleteFunc(slices.Clone(possible), func(fault) bool { return random.IntN(2) == 0 })
+		chosen = slices.DeleteFunc(slices.Clone(possible), func(fault) bool { return n.random.IntN(2) == 0 })
 	}
 	return chosen, nil
 }

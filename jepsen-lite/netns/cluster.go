@@ -21,7 +21,7 @@ import (
 // Every node has the same ports, so one that takes another's address gets its traffic.
 const httpPort, peerPort, gossipPort = "7400", "7500", "7600"
 
-// Cluster is a [trial.Cluster] and a [nemesis.Processes].
+// Cluster is a [nemesis.Cluster] and a [nemesis.Processes].
 type Cluster struct {
 	processes *process.Cluster
 	admin     *testcluster.Client
@@ -45,7 +45,8 @@ func New(layout trial.Layout, binary string) (c *Cluster, err error) {
 		Binary: binary, Nodes: layout.Founders, Spares: layout.Nodes - layout.Founders,
 		Prefix: func(node int) []string { return []string{"ip", "netns", "exec", testcluster.Name(node)} },
 		Flags: []string{"--shards", strconv.Itoa(layout.Shards), "--log-size", strconv.Itoa(trial.LogBytes) + "B", "--stop-delay", "0s",
-			"--dead-after", trial.DeadAfter.String(), "--verify-every", trial.VerifyEvery.String(), "--log-level", layout.LogLevel.String()},
+			"--dead-after", trial.DeadAfter.String(), "--verify-every", trial.VerifyEvery.String(),
+			"--election-timeout", layout.ElectionTimeout.String(), "--log-level", layout.LogLevel.String()},
 	})
 	if err != nil {
 		return nil, err
@@ -73,7 +74,7 @@ func (c *Cluster) Close() error {
 // Admin implements [nemesis.Cluster].
 func (c *Cluster) Admin() *testcluster.Client { return c.admin }
 
-// Log implements [trial.Cluster].
+// Log implements [nemesis.Cluster].
 func (c *Cluster) Log(node int) string { return c.processes.Node(node).Log.String() }
 
 // Start implements [nemesis.Cluster].

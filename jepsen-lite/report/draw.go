@@ -98,13 +98,20 @@ func drawOps(h *history.History, ops []*history.Op) chart {
 	c := newChart(max(0, from-margin), to+margin, rowHeight*float64(len(ops)))
 	c.shadeFaults(h)
 	for i, op := range ops {
-		y, text := plotTop+rowHeight*float64(i), fmt.Sprintf("%s: %.60s", op.Kind, answer(op))
+		y, text := plotTop+rowHeight*float64(i), fmt.Sprintf("#%d %s: %s", op.Index, op.Kind, answer(op))
 		c.name(y+rowHeight/2, fmt.Sprintf("%s on %s", op.Client, op.Node))
 		c.span(op.Start, op.End, y+6, rowHeight-12, string(op.Outcome), op.Request, "")
 		// The text goes on the side that has more room.
-		beside := label{c.x(op.End) + 6, y + rowHeight/2 + 4, "beside", text}
-		if c.x(op.Start)-plotLeft > plotRight-c.x(op.End) {
-			beside.X, beside.Class = c.x(op.Start)-6, "beside end"
+		beside, room := label{X: c.x(op.End) + 6, Y: y + rowHeight/2 + 4, Class: "beside"}, plotRight-c.x(op.End)
+		if before := c.x(op.Start) - plotLeft; before > room {
+			beside.X, beside.Class, room = c.x(op.Start)-6, "beside end", before
+		}
+		if letters := int(room / letterWidth); len(text) > letters {
+			text = fmt.Sprintf("%.*s…", max(0, letters-2), text)
+		}
+		// Checkers name the request that broke the promise last.
+		if beside.Text = text; i == len(ops)-1 {
+			beside.Class += " culprit"
 		}
 		c.Labels = append(c.Labels, beside)
 	}

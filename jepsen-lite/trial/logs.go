@@ -12,6 +12,8 @@ const (
 	installed = `msg="installed a snapshot"`
 	moved     = `msg=moved`
 	elected   = `msg=leading`
+	drained   = "it has been drained"
+	started   = " starting\n"
 )
 
 func (t *trial) countInLogs(message string) (count int) {

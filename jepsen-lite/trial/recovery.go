@@ -7,7 +7,6 @@ import (
 	"slices"
 	"strconv"
 	"strings"
-	"time"
 
 	"github.com/synodsync/synod/internal/testcluster"
 	"github.com/synodsync/synod/jepsen-lite/history"
@@ -15,69 +14,72 @@ import (
 )
 
 const (
-	copies = 3
-	// outPatience is how long a node may be out of the cluster before it is taken
-	// for one that was drained, which needs a restart to come back.
-	outPatience = 5 * time.Second
-
+	copies         = 3
 	mismatchMetric = "synod_checksum_mismatches_total"
 )
 
 // recover waits for the healed cluster to be whole, and to work on every node.
 func (t *trial) recover(ctx context.Context) error {
-	restarted := time.Now()
-	err := testcluster.Until(ctx, func() error {
-		status, err := t.whole(ctx, &restarted)
-		if err != nil {
-			return err
+	var obstacle error
+	if testcluster.Until(ctx, func() error {
+		t.readmit()
+		err := t.whole(ctx)
+		if err == nil {
+			err = t.probe(ctx)
 		}
-		return t.probe(ctx, len(status.Shards))
-	})
-	if err == nil {
-		t.recorder.Edit(func(h *history.History) { h.Recovered = t.recorder.Now() })
+		// A try that the deadline cut short says less than the one before.
+		if obstacle == nil || ctx.Err() == nil {
+			obstacle = err
+		}
+		return err
+	}) != nil {
+		return obstacle
 	}
-	return err
+	t.recorder.Edit(func(h *history.History) { h.Recovered = t.recorder.Now() })
+	return nil
+}
+
+// readmit restarts the nodes whose drain ended after the nemesis had stopped
+// waiting for it. They stay out of the cluster until then.
+func (t *trial) readmit() {
+	for _, node := range t.nemesis.InService() {
+		if log := t.cluster.Log(node); strings.LastIndex(log, drained) > strings.LastIndex(log, started) {
+			t.nemesis.Restart(node)
+		}
+	}
 }
 
 // whole checks that the members are the nodes in service, and that each group has
 // a leader and all its voters. A drain that cannot finish may leave one draining.
-func (t *trial) whole(ctx context.Context, restarted *time.Time) (status protocol.Cluster, err error) {
+func (t *trial) whole(ctx context.Context) error {
 	admin, nodes := t.cluster.Admin(), t.nemesis.InService()
 	for _, node := range nodes {
 		if _, err := testcluster.Call[any](ctx, admin, node, testcluster.Request{Path: "/readyz"}); err != nil {
-			if time.Since(*restarted) > outPatience && t.saysItIsDrained(node) {
-				t.nemesis.Restart(node)
-				*restarted = time.Now()
-			}
-			return status, fmt.Errorf("%s is not ready: %w", testcluster.Name(node), err)
+			return fmt.Errorf("%s is not ready: %w", testcluster.Name(node), err)
 		}
-		if status, err = admin.Status(ctx, node); err != nil {
-			return status, fmt.Errorf("%s has no status: %w", testcluster.Name(node), err)
+		status, err := admin.Status(ctx, node)
+		if err != nil {
+			return fmt.Errorf("%s has no status: %w", testcluster.Name(node), err)
 		}
 		if len(status.Nodes) != len(nodes) || slices.ContainsFunc(status.Nodes, func(m protocol.Node) bool {
 			return m.State == protocol.NodeDead || m.State == protocol.NodeDraining && len(nodes) > copies || !slices.Contains(nodes, testcluster.Number(m.Name))
 		}) {
-			return status, fmt.Errorf("%s lists the members %+v", testcluster.Name(node), status.Nodes)
+			return fmt.Errorf("%d nodes are in service, but %s lists the members %+v", len(nodes), testcluster.Name(node), status.Nodes)
 		}
 		for _, group := range append(status.Shards, status.Directory) {
 			if group.Leader == "" || group.Moving || len(group.Voters) != copies {
-				return status, fmt.Errorf("%s says that a group is %+v", testcluster.Name(node), group)
+				return fmt.Errorf("%s says that a group is %+v", testcluster.Name(node), group)
 			}
 		}
 	}
-	return status, nil
-}
-
-func (t *trial) saysItIsDrained(node int) bool {
-	log := t.cluster.Log(node)
-	return strings.LastIndex(log, "it has been drained") > strings.LastIndex(log, " starting\n")
+	return nil
 }
 
 // probe writes to each shard, and waits for the write to show on each node with no
 // help from a quorum.
-func (t *trial) probe(ctx context.Context, shards int) error {
+func (t *trial) probe(ctx context.Context) error {
 	admin, nodes := t.cluster.Admin(), t.nemesis.InService()
-	for i, probed := 0, map[int]bool{}; len(probed) < shards; i++ {
+	for i, probed := 0, map[int]bool{}; len(probed) < t.Shards; i++ {
 		space := "probe-" + strconv.Itoa(i)
 		shard, err := admin.Locate(ctx, nodes[0], space)
 		if err != nil {

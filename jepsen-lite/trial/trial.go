@@ -11,6 +11,7 @@ import (
 	"fmt"
 	"log/slog"
 	"math/rand/v2"
+	"slices"
 	"sync"
 	"time"
 
@@ -29,15 +30,10 @@ const (
 	VerifyEvery = time.Second
 )
 
-// Cluster is a cluster that can be injured, and that keeps its nodes' logs.
-type Cluster interface {
-	nemesis.Cluster
-	Log(node int) string
-}
-
 // Layout is the shape of a cluster. Nodes beyond the founders are spares.
 type Layout struct {
 	Founders, Nodes, Shards int
+	ElectionTimeout         time.Duration
 	LogLevel                slog.Level
 }
 
@@ -62,7 +58,11 @@ func NewPlan(mode string, seed uint64, faultTime time.Duration) Plan {
 	random := rand.New(rand.NewPCG(seed, 0))
 	return Plan{
 		Mode: mode, Seed: seed, Time: faultTime, Rest: 60 * time.Millisecond, Bound: time.Minute,
-		Layout: Layout{Founders: []int{3, 3, 4, 5}[random.IntN(4)], Nodes: 5, Shards: 1 + random.IntN(4)},
+		Layout: Layout{
+			Founders: []int{3, 3, 4, 5}[random.IntN(4)], Nodes: 5, Shards: 1 + random.IntN(4),
+			// A short timeout packs more elections into a run.
+			ElectionTimeout: []time.Duration{200, 500}[random.IntN(2)] * time.Millisecond,
+		},
 		Limits: check.Limits{Successes: 50, Installs: 1, Search: time.Minute},
 	}
 }
@@ -85,7 +85,7 @@ func (r *Result) Failed() (checkers []string) {
 
 type trial struct {
 	Plan
-	cluster  Cluster
+	cluster  nemesis.Cluster
 	recorder *history.Recorder
 	nemesis  *nemesis.Nemesis
 	load     *workload.Load
@@ -93,7 +93,7 @@ type trial struct {
 
 // Run carries out a plan on a cluster with its layout. An error means that the
 // run could not be made, and is no verdict on the cluster.
-func Run(ctx context.Context, cluster Cluster, plan Plan) (*Result, error) {
+func Run(ctx context.Context, cluster nemesis.Cluster, plan Plan) (*Result, error) {
 	if err := Found(ctx, cluster, plan.Layout); err != nil {
 		return nil, err
 	}
@@ -112,7 +112,7 @@ func Run(ctx context.Context, cluster Cluster, plan Plan) (*Result, error) {
 }
 
 // Found starts the founders, unless they are running, and waits for them.
-func Found(ctx context.Context, cluster Cluster, layout Layout) error {
+func Found(ctx context.Context, cluster nemesis.Cluster, layout Layout) error {
 	var founders []int
 	for node := range layout.Founders {
 		if err := cluster.Start(node); err != nil {
@@ -157,55 +157,7 @@ func (t *trial) run(ctx context.Context) error {
 // warmUp waits for each kind of request to succeed, so that faults have something
 // to destroy. If one does not, the checkers say so.
 func (t *trial) warmUp(ctx context.Context) {
-	_ = testcluster.Until(ctx, func() error {
-		for _, kind := range history.Kinds() {
-			if t.recorder.Successes(kind) == 0 {
-				return errors.New(string(kind))
-			}
-		}
-		return nil
+	await(ctx, testcluster.Patience, func() bool {
+		return !slices.ContainsFunc(history.Kinds(), func(kind history.Kind) bool { return t.recorder.Successes(kind) == 0 })
 	})
-}
-
-func (t *trial) injure(ctx context.Context) error {
-	began := t.recorder.Now()
-	bounded, cancel := context.WithTimeout(ctx, t.Time+t.Bound)
-	defer cancel()
-	faulty, heal := context.WithCancel(bounded)
-	defer heal()
-	go func() {
-		defer heal()
-		// If there are too few successes in the end, the checkers say so.
-		for faulty.Err() == nil && (t.recorder.Now() < began+t.Time || t.successesSince(began) < t.Limits.Successes) {
-			time.Sleep(50 * time.Millisecond)
-		}
-	}()
-	err := t.nemesis.Run(faulty)
-	for round := uint64(0); err == nil && !t.awaitInstalls(bounded) && bounded.Err() == nil; round++ {
-		err = t.nemesis.ForceInstall(bounded, t.Seed+round)
-	}
-	return err
-}
-
-func (t *trial) successesSince(began time.Duration) (count int) {
-	t.recorder.Edit(func(h *history.History) {
-		for i := len(h.Ops) - 1; i >= 0 && h.Ops[i].End >= began && count < t.Limits.Successes; i-- {
-			if op := h.Ops[i]; op.Outcome == history.OK && len(op.Writes) > 0 {
-				count++
-			}
-		}
-	})
-	return count
-}
-
-// awaitInstalls gives a snapshot that may be on its way a moment to arrive.
-func (t *trial) awaitInstalls(ctx context.Context) bool {
-	ctx, cancel := context.WithTimeout(ctx, time.Second)
-	defer cancel()
-	return testcluster.Until(ctx, func() error {
-		if t.countInLogs(installed) < t.Limits.Installs {
-			return errors.New("too few")
-		}
-		return nil
-	}) == nil
 }

@@ -2,6 +2,7 @@ package workload
 
 import (
 	"context"
+	"crypto/rand"
 	_ "embed"
 	"fmt"
 	"net/http"
@@ -26,11 +27,15 @@ func appFiles(edition int) map[string]string {
 	return map[string]string{"app.yaml": fmt.Sprintf("%s# edition %d\n", manifest, edition), "catalog.yaml": catalog, "tips.star": script}
 }
 
-// administer deploys and prunes, at a fraction of the other clients' pace.
+// administer deploys, prunes and writes in bulk, at a fraction of the others' pace.
 func (c *client) administer(ctx context.Context) {
 	const keptCommits = 12
-	c.api, c.patience = c.Admin, 2*hasty
+	c.api = c.Admin
 	for round := 0; c.next(ctx); round++ {
+		// It starts out patient, since the run waits for each kind of request to succeed.
+		if c.Recorder.Successes(history.Bulk) > 0 && c.Recorder.Successes(history.Deploy) > 0 {
+			c.patience = 2 * hasty
+		}
 		switch round % 8 {
 		case 0:
 			send[protocol.App](ctx, c, exchange{
@@ -43,6 +48,24 @@ func (c *client) administer(ctx context.Context) {
 				op:      history.Op{Kind: history.Prune, Space: c.counters},
 				request: testcluster.Request{Method: http.MethodPost, Path: testcluster.SpacePath(c.counters, "prune"), Body: body},
 			})
+		case 3, 7:
+			c.writeInBulk(ctx)
 		}
 	}
+}
+
+// writeInBulk makes log entries that span many disk blocks, which a power loss can
+// tear, and snapshots that take long enough to be interrupted.
+func (c *client) writeInBulk(ctx context.Context) {
+	const maxBytes = 96 << 10
+	space := fmt.Sprintf("bulk-%d", c.random.IntN(3))
+	x := exchange{op: history.Op{Kind: history.Bulk, Space: space}}
+	if c.oneIn(10) {
+		x.request = testcluster.Request{Method: http.MethodDelete, Path: testcluster.SpacePath(space)}
+	} else {
+		noise := make([]byte, c.random.IntN(maxBytes))
+		rand.Read(noise)
+		x.request = testcluster.Request{Method: http.MethodPut, Path: recordPath(space, c.entity(2)), Body: map[string][]byte{history.Field: noise}}
+	}
+	send[any](ctx, c, x)
 }
