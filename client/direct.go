@@ -2,13 +2,10 @@ package client
 
 import (
 	"context"
-	"errors"
-	"fmt"
 	"net/http"
 	"strconv"
 	"strings"
 
-	"github.com/go-json-experiment/json"
 	"github.com/go-json-experiment/json/jsontext"
 
 	"github.com/synodsync/synod/protocol"
@@ -116,31 +113,4 @@ func isVerdict(problem *protocol.Problem) bool {
 		return problem.Code != protocol.CodeResetRequired
 	}
 	return problem.Code == protocol.CodeScriptFailed
-}
-
-// Follow gives visit each page of the feed after cursor, or after the live
-// records if cursor is empty. It rides out failures, and ends with ctx, an error
-// from visit or a refusal, such as reset_required.
-func (d Direct) Follow(ctx context.Context, view View, cursor string, visit func(protocol.Page) error) error {
-	failures, connected := 0, false
-	f := follower{client: d.client, space: d.space, view: view.query(), cursor: cursor}
-	f.take = func(body []byte) (string, error) {
-		var page protocol.Page
-		if err := json.Unmarshal(body, &page); err != nil {
-			return "", fmt.Errorf("read a page: %w", err)
-		}
-		failures, connected = 0, true
-		return page.Cursor, visit(page)
-	}
-	for {
-		err := f.run(ctx)
-		failures++
-		// A cluster that was never reached is more likely a wrong address than an outage.
-		if _, passing := errors.AsType[*setback](err); ctx.Err() == nil && (!passing || !connected && failures >= d.client.config.Attempts) {
-			return err
-		}
-		if !sleep(ctx, backoff(failures-1, err)) {
-			return ctx.Err()
-		}
-	}
 }

@@ -86,7 +86,7 @@ func (s *Space) shown(key recordKey) Record {
 		record.Fields = nil
 	case c.presence == protocol.KindRestore && r != nil && r.Deleted:
 		record.Fields = overlay(r.Fields, c.fields)
-	case c.presence != "" || record.Fields != nil:
+	case c.presence == protocol.KindCreate || c.presence == protocol.KindRestore && c.fields != nil || record.Fields != nil:
 		record.Fields = overlay(record.Fields, c.fields)
 	}
 	return record

@@ -3,6 +3,7 @@ package client
 import (
 	"bytes"
 	"context"
+	"crypto/tls"
 	"errors"
 	"fmt"
 	"io"
@@ -219,8 +220,10 @@ func (x *exchange) broken(err error) error {
 	if errors.Is(context.Cause(x.ctx), errSilent) {
 		err = errSilent
 	}
-	op, ok := errors.AsType[*net.OpError](err)
-	return x.failOver(&setback{error: err, arrived: !ok || op.Op != "dial"})
+	op, failed := errors.AsType[*net.OpError](err)
+	_, untrusted := errors.AsType[*tls.CertificateVerificationError](err)
+	unsent := failed && op.Op == "dial" || untrusted || errors.Is(err, http.ErrSchemeMismatch)
+	return x.failOver(&setback{error: err, arrived: !unsent})
 }
 
 func (x *exchange) foreign() error {

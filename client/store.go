@@ -38,12 +38,19 @@ const bucketName = "synod"
 type store struct {
 	// db is nil in memory.
 	db      *bbolt.DB
-	writing sync.Mutex
+	writing chan struct{}
 
 	// These are guarded by the space's mutex. A nil value in dirty is a deletion.
 	dirty map[string]any
+	// gathering will hold what is dirty now, and taken is the batch before it.
+	gathering, taken *diskBatch
 	// failure is for good: memory is then ahead of the disk.
 	failure error
+}
+
+type diskBatch struct {
+	done chan struct{}
+	err  error
 }
 
 func openStore(path string) (*store, error) {
@@ -63,7 +70,10 @@ func openStore(path string) (*store, error) {
 	if err := db.Update(checkFormat); err != nil {
 		return nil, errors.Join(err, db.Close())
 	}
-	return &store{db: db, dirty: map[string]any{}}, nil
+	s := &store{db: db, writing: make(chan struct{}, 1), dirty: map[string]any{}}
+	s.gathering, s.taken = &diskBatch{done: make(chan struct{})}, &diskBatch{done: make(chan struct{})}
+	close(s.taken.done)
+	return s, nil
 }
 
 func checkFormat(tx *bbolt.Tx) error {
@@ -100,25 +110,48 @@ func (s *store) flush(guard *sync.Mutex) error {
 	if s.db == nil {
 		return nil
 	}
-	s.writing.Lock()
-	defer s.writing.Unlock()
 	guard.Lock()
+	mine := s.gathering
+	if len(s.dirty) == 0 {
+		mine = s.taken
+	}
+	guard.Unlock()
+	// Only one of a batch's waiters writes it. The others must not queue up to
+	// write later batches, or each would find one write and sync for it alone.
+	select {
+	case <-mine.done:
+	case s.writing <- struct{}{}:
+		select {
+		case <-mine.done:
+		default:
+			s.commit(guard)
+		}
+		<-s.writing
+	}
+	return mine.err
+}
+
+// commit writes the batch that is gathering.
+func (s *store) commit(guard *sync.Mutex) {
+	guard.Lock()
+	batch := s.gathering
+	s.taken, s.gathering = batch, &diskBatch{done: make(chan struct{})}
 	pairs, err := s.takeDirty()
 	guard.Unlock()
-	if err == nil && len(pairs) > 0 {
+	if err == nil {
 		err = s.write(pairs)
 	}
-	if err == nil {
-		return nil
+	if err != nil {
+		guard.Lock()
+		s.failure = cmp.Or(s.failure, fmt.Errorf("write the store: %w", err))
+		batch.err = s.failure
+		guard.Unlock()
 	}
-	guard.Lock()
-	defer guard.Unlock()
-	s.failure = cmp.Or(s.failure, fmt.Errorf("write the store: %w", err))
-	return s.failure
+	close(batch.done)
 }
 
 func (s *store) takeDirty() (pairs []storedPair, err error) {
-	if s.failure != nil || len(s.dirty) == 0 {
+	if s.failure != nil {
 		return nil, s.failure
 	}
 	pairs = make([]storedPair, 0, len(s.dirty))
