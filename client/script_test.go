@@ -98,7 +98,8 @@ func (s *scriptedServer) find(r *http.Request) exchange {
 			return x
 		}
 	}
-	status, body := http.StatusOK, ""
+	status := http.StatusOK
+	var body string
 	switch cursor := cmp.Or(r.URL.Query().Get("cursor"), "c0"); {
 	case strings.HasPrefix(line, "GET replicas/"):
 		body = fmt.Sprintf(`{"acknowledged":%d}`, s.standing.Acknowledged)

@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"io"
 	"net/url"
+	"strings"
 	"time"
 
 	"github.com/go-json-experiment/json"
@@ -49,7 +50,9 @@ func (f remoteFlags) withClient(ctx context.Context, work func(*client.Client) e
 func violations(err error) (text string) {
 	if problem, ok := errors.AsType[*protocol.Problem](err); ok {
 		for _, v := range problem.Violations {
-			text += fmt.Sprintf("; %s: %s", v.Path, v.Message)
+			if !strings.Contains(problem.Detail, v.Message) {
+				text += fmt.Sprintf("; %s: %s", v.Path, v.Message)
+			}
 		}
 	}
 	return text
@@ -74,8 +77,11 @@ func objectArgument(name, text string, in io.Reader) (jsontext.Value, error) {
 		}
 	}
 	object := jsontext.Value(bytes.TrimPrefix(data, []byte(byteOrderMark)))
-	if err := object.Compact(jsontext.AllowDuplicateNames(false), jsontext.AllowInvalidUTF8(false)); err != nil || object.Kind() != '{' {
-		return nil, errors.Join(fmt.Errorf(`the %s must be a JSON object, such as '{"title": "Milk"}'`, name), err)
+	if err := object.Compact(jsontext.AllowDuplicateNames(false), jsontext.AllowInvalidUTF8(false)); err != nil {
+		return nil, fmt.Errorf("the %s must be a JSON object, quoted for the shell: %w", name, err)
+	}
+	if object.Kind() != '{' {
+		return nil, fmt.Errorf(`the %s must be a JSON object, such as '{"title": "Milk"}'`, name)
 	}
 	return object, nil
 }
