@@ -35,6 +35,8 @@ type link struct {
 	conn   *conn
 	err    error
 	failed time.Time
+	// secrets is the generation of the secrets with which it was dialled.
+	secrets uint64
 
 	mu      sync.Mutex
 	lastID  uint32
@@ -73,8 +75,8 @@ func (n *Network) connect(ctx context.Context, key linkKey, abort <-chan struct{
 		n.mu.Unlock()
 		return nil, net.ErrClosed
 	}
-	if l == nil || l.spent() {
-		l = &link{ready: make(chan struct{}), waiting: map[uint32]chan frame{}}
+	if secrets := n.config.Secrets.Generation(); l == nil || l.spent() || l.secrets != secrets {
+		l = &link{ready: make(chan struct{}), waiting: map[uint32]chan frame{}, secrets: secrets}
 		n.links[key] = l
 		n.tasks.Go(func() { n.run(l, key) })
 	}
@@ -120,7 +122,7 @@ func (n *Network) run(l *link, key linkKey) {
 	}
 	l.conn = newConn(secure, &n.tasks)
 	close(l.ready)
-	n.tasks.Go(func() { l.watch(n.ctx) })
+	n.tasks.Go(func() { n.watch(l) })
 	var last frame
 	l.conn.receive(func(f frame) {
 		if f.kind == kindGoodbye {
@@ -143,8 +145,9 @@ func (n *Network) run(l *link, key linkKey) {
 	}
 }
 
-// watch closes a connection that has gone silent, as one across a partition does.
-func (l *link) watch(ctx context.Context) {
+// watch closes a connection that has gone silent, as one across a partition does,
+// or that was dialled with older secrets and has finished its calls.
+func (n *Network) watch(l *link) {
 	ticker := time.NewTicker(pingTick)
 	defer ticker.Stop()
 	for silent := 0; silent < silentTicks; {
@@ -152,8 +155,11 @@ func (l *link) watch(ctx context.Context) {
 		case <-ticker.C:
 		case <-l.conn.closed:
 			return
-		case <-ctx.Done():
+		case <-n.ctx.Done():
 			l.conn.close(net.ErrClosed)
+			return
+		}
+		if l.secrets != n.config.Secrets.Generation() && l.retire() {
 			return
 		}
 		// Once a ping is out, only an answer ends the count: callers may give up first.
@@ -165,6 +171,17 @@ func (l *link) watch(ctx context.Context) {
 		l.conn.enqueue(frame{kind: kindPing})
 	}
 	l.conn.close(errSilent)
+}
+
+// retire closes the connection if no call waits, and reports whether it did. A
+// call that comes later then fails as not sent.
+func (l *link) retire() bool {
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	if len(l.waiting) == 0 {
+		l.conn.close(net.ErrClosed)
+	}
+	return len(l.waiting) == 0
 }
 
 func (l *link) idle() bool {

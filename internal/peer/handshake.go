@@ -21,6 +21,7 @@ const Format = 1
 
 const (
 	handshakeTimeout = 3 * time.Second
+	keyPurpose       = "peer"
 	maxHelloBytes    = 4 << 10
 )
 
@@ -39,8 +40,7 @@ type hello struct {
 // tlsConfig trusts exactly the keys that the current secrets yield. Every node
 // has the same ones, so there are no names, dates or chains to check.
 func (n *Network) tlsConfig() (*tls.Config, error) {
-	seeds := n.config.Secrets.Keys("peer")
-	key := ed25519.NewKeyFromSeed(seeds[0])
+	key := ed25519.NewKeyFromSeed(n.config.Secrets.Keys(keyPurpose)[0])
 	template := &x509.Certificate{SerialNumber: big.NewInt(1)}
 	certificate, err := x509.CreateCertificate(rand.Reader, template, template, key.Public(), key)
 	if err != nil {
@@ -53,14 +53,30 @@ func (n *Network) tlsConfig() (*tls.Config, error) {
 		InsecureSkipVerify:          true, //nolint:gosec // VerifyConnection checks the key instead.
 		SessionTicketsDisabled:      true,
 		DynamicRecordSizingDisabled: true,
-		VerifyConnection: func(state tls.ConnectionState) error {
-			theirs, _ := state.PeerCertificates[0].PublicKey.(ed25519.PublicKey)
-			if !slices.ContainsFunc(seeds, func(seed []byte) bool { return theirs.Equal(ed25519.NewKeyFromSeed(seed).Public()) }) {
-				return ErrWrongSecret
-			}
-			return nil
-		},
+		VerifyConnection:            n.checkKey,
 	}, nil
+}
+
+func (n *Network) checkKey(state tls.ConnectionState) error {
+	theirs, _ := state.PeerCertificates[0].PublicKey.(ed25519.PublicKey)
+	if !slices.ContainsFunc(n.config.Secrets.Keys(keyPurpose), func(seed []byte) bool { return theirs.Equal(ed25519.NewKeyFromSeed(seed).Public()) }) {
+		return ErrWrongSecret
+	}
+	return nil
+}
+
+// closeOnceUntrusted ends a connection whose secret has been removed. A node that
+// still belongs has dialled again by then, since its own secrets changed first.
+func (n *Network) closeOnceUntrusted(ctx context.Context, conn tlsConn) {
+	for checked := uint64(0); ctx.Err() == nil; pause(ctx, time.Second) {
+		if generation := n.config.Secrets.Generation(); generation != checked {
+			checked = generation
+			if n.checkKey(conn.ConnectionState()) != nil {
+				_ = conn.Close()
+				return
+			}
+		}
+	}
 }
 
 // secure runs a TLS handshake, and then greet, within one deadline.
@@ -84,7 +100,7 @@ func (n *Network) secure(ctx context.Context, raw net.Conn, side func(net.Conn, 
 
 // tlsConn closes at once. A TLS goodbye could wait on a peer that is gone.
 type tlsConn struct {
-	net.Conn
+	*tls.Conn
 	raw net.Conn
 }
 
@@ -134,6 +150,9 @@ func (n *Network) accept(ctx context.Context, raw net.Conn) (net.Conn, hello, er
 		}
 		return WriteMessage(conn, nil)
 	})
+	if err == nil && h.Lane != laneStream {
+		n.tasks.Go(func() { n.closeOnceUntrusted(ctx, conn.(tlsConn)) })
+	}
 	return conn, h, err
 }
 
