@@ -32,7 +32,7 @@ func (l *Load) Finish(ctx context.Context) error {
 		}
 	}
 	l.Recorder.Edit(func(h *history.History) { h.Spaces = spaces })
-	return nil
+	return l.judgeReplicas(ctx)
 }
 
 func (l *Load) audit(ctx context.Context, name string) (*history.Space, error) {

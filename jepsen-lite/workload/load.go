@@ -47,6 +47,7 @@ type Load struct {
 
 	clients          uint64
 	followers        []*follower
+	replicas         []*replica
 	writing, reading sync.WaitGroup
 	// finishing tells writers to start nothing new, and cancel ends all requests.
 	finishing atomic.Bool
@@ -104,7 +105,7 @@ func (l *Load) Start(ctx context.Context) error {
 		l.followers = append(l.followers, f)
 		l.reading.Go(func() { f.follow(ctx) })
 	}
-	return nil
+	return l.startReplicas(ctx)
 }
 
 func (l *Load) newClient(name string) *client {
