@@ -83,29 +83,38 @@ func (r *replica) edit(ctx context.Context) {
 	}
 }
 
-// judgeReplicas waits for the replicas to drain and converge unprompted, and
-// checks that each write took effect, became a candidate or failed, and only one of these.
+// judgeReplicas waits for the replicas to drain unprompted, checks what the server
+// then has of their writes, and waits for them to converge on it.
 func (l *Load) judgeReplicas(ctx context.Context) error {
-	return testcluster.Until(ctx, func() error {
-		server, err := l.readSpace(ctx, l.Targets()[0], l.replicaSpace())
-		if err != nil {
-			return err
-		}
-		seen, grants := tally(server.Commits)
+	var server *history.Space
+	err := testcluster.Until(ctx, func() (err error) {
 		for _, r := range l.replicas {
-			if status := r.space.Status(); status.State != synod.UpToDate {
+			if status := r.space.Status(); status.Pending > 0 {
 				return fmt.Errorf("%s has not drained: %+v", r.name, status)
 			}
-			if err := r.matches(server, seen); err != nil {
-				return err
-			}
-			grants -= r.paid
 		}
-		if grants != 0 {
-			return fmt.Errorf("the replicas' queued grants ran %+d times more than they were made", grants)
-		}
-		return nil
+		server, err = l.readSpace(ctx, l.Targets()[0], l.replicaSpace())
+		return err
 	})
+	if err != nil {
+		return err
+	}
+	seen, grants := tally(server.Commits)
+	for _, r := range l.replicas {
+		if err := r.arrivedOnce(seen); err != nil {
+			return err
+		}
+		grants -= r.paid
+	}
+	if grants != 0 {
+		return fmt.Errorf("the number of grants that ran is off by %+d from those that the Go client queued", grants)
+	}
+	for _, r := range l.replicas {
+		if err := testcluster.Until(ctx, func() error { return r.shows(server) }); err != nil {
+			return err
+		}
+	}
+	return nil
 }
 
 // tally counts the commits that brought each value, to a record or to a conflict.
@@ -130,7 +139,8 @@ func tally(commits []protocol.Commit) (seen map[string]int, grants int64) {
 	return seen, grants
 }
 
-func (r *replica) matches(server *history.Space, seen map[string]int) error {
+// arrivedOnce checks that each write took effect, became a candidate or failed, and only one of these.
+func (r *replica) arrivedOnce(seen map[string]int) error {
 	for _, w := range r.space.Failed() {
 		for _, op := range w.Operations {
 			seen[string(op.Value)]++
@@ -141,6 +151,10 @@ func (r *replica) matches(server *history.Space, seen map[string]int) error {
 			return fmt.Errorf("write %s of the Go client arrived or failed %d times", id, times)
 		}
 	}
+	return nil
+}
+
+func (r *replica) shows(server *history.Space) error {
 	want, got := map[string]string{}, map[string]string{}
 	for _, record := range server.Records {
 		fields, _ := json.Marshal(record.Fields)
