@@ -6,7 +6,6 @@ import (
 	"crypto/hmac"
 	"crypto/sha256"
 	"encoding/base64"
-	"errors"
 	"fmt"
 	"net"
 	"net/http"
@@ -30,7 +29,10 @@ func TestEveryOption(t *testing.T) {
 	r.kubectl("create secret generic mine --from-literal=secret=" + strings.Repeat("s", 32))
 	r.kubectl("create secret generic backend --from-literal=secret=" + jwtSecret)
 	r.kubectl("apply --filename testdata/prerequisites.yaml")
-	r.kubectl("wait --for=condition=Established crd --all --timeout", patience.String())
+	r.must(await(func() error {
+		_, err := run("", "kubectl", "get", "servicemonitors,prometheusrules")
+		return err
+	}))
 	keysAsked := r.serveKeys()
 
 	notes := r.helm("install", everyOption)
@@ -63,17 +65,7 @@ func TestEveryOption(t *testing.T) {
 	r.expectWrites(written)
 	r.expectApp()
 
-	r.synod("verify")
-	r.kubectl("delete pvc data-synod-1 data-synod-2 --wait=false")
-	for _, name := range []string{"synod-1", "synod-2"} {
-		close(r.pods.latest(name).crashed)
-	}
-	r.must(await(func() error {
-		if len(r.pods.routed()) > 1 {
-			return errors.New("the crashed pods still run")
-		}
-		return nil
-	}))
+	r.loseQuorum()
 	backup := r.synod("backup --without-quorum -")
 	r.startAfresh(everyOption + " --set restore.await=true")
 	if _, err := r.load.lost(written); err == nil {
@@ -82,6 +74,25 @@ func TestEveryOption(t *testing.T) {
 	_, err = r.pods.exec("synod-0", backup, "synod", "restore", "-")
 	r.must(err)
 	r.expectWrites(written)
+}
+
+// loseQuorum leaves the first pod with all the data, and the others back, empty and waiting.
+func (r *release) loseQuorum() {
+	r.Helper()
+	r.synod("verify")
+	r.kubectl("delete pvc data-synod-1 data-synod-2 --wait=false")
+	lost := []*runner{r.pods.latest("synod-1"), r.pods.latest("synod-2")}
+	for _, pod := range lost {
+		close(pod.crashed)
+	}
+	for _, pod := range lost {
+		r.must(await(func() error {
+			if next := r.pods.latest(pod.pod.Metadata.Name); next == pod || !strings.Contains(tail(next.logFile()), "msg=waiting") {
+				return fmt.Errorf("%s is not back and waiting", pod.pod.Metadata.Name)
+			}
+			return nil
+		}))
+	}
 }
 
 func (r *release) startAfresh(flags string) {
