@@ -1,0 +1,1 @@
+export { fileStore } from "./store/file.js";

@@ -1,0 +1,102 @@
+// Pulls everything afresh, and swaps it in with one transaction. A reset that is cut short changes nothing.
+import { toSynodError } from "../error.js";
+import { sameJson } from "../json.js";
+import type { Transport } from "../transport.js";
+import type { Page, Result } from "../wire.js";
+import { applyResult, giveUp, unnumber } from "./answers.js";
+import { type Feeds, resetError } from "./feeds.js";
+import { applyGroupList, applyPage } from "./pages.js";
+import { everyRecord, type State } from "./state.js";
+import { type Edit, splitKey } from "./write.js";
+
+/** Nothing else may push or pull meanwhile. */
+export async function reset(
+  state: State,
+  transport: Transport,
+  feeds: Feeds,
+  reason: string | undefined,
+): Promise<void> {
+  const { body, epoch } = await feeds.acknowledgement();
+  const acknowledged = body.acknowledged ?? 0;
+  const replaced = epoch !== (state.identity.epoch ?? epoch);
+  if (reason === "erased") {
+    return state.database.transact(() => {
+      state.dropCopy();
+      for (const table of [state.outbox, state.journal, state.failed, state.unknown, state.lost]) table.clear();
+      state.amend({ epoch, acknowledged });
+    });
+  }
+  const receipts = replaced ? await fetchReceipts(state, transport, acknowledged) : undefined;
+  const pages: [string, Page][] = [];
+  for (const feed of state.feeds) {
+    for (let page: Page | undefined; !page || page.more; ) {
+      const reply = await feeds.pull(feed, page?.cursor);
+      if (reply.epoch !== epoch) throw resetError("epoch_changed");
+      page = reply.body;
+      pages.push([feed, page]);
+    }
+  }
+  const groups = await feeds.fetchConflicts(everyRecord);
+
+  await state.database.transact(() => {
+    const known = receipts ? acknowledgedRecords(state) : [];
+    state.dropCopy();
+    for (const [feed, page] of pages) applyPage(state, feed, page);
+    applyGroupList(state, everyRecord, groups);
+    state.unlisted.clear();
+    if (!receipts) return;
+    for (const { key, version, fields } of known) {
+      const now = state.records.get(key);
+      const survived = now?.fields && (now.version > version || sameJson(now.fields, fields));
+      if (fields && !survived) state.lost.set(key, { ...splitKey(key), fields });
+    }
+    carryOver(state, receipts, acknowledged);
+    state.amend({ epoch, acknowledged });
+  });
+}
+
+/** The records that the old history had confirmed, own edits that the feed never brought among them. */
+function acknowledgedRecords(state: State) {
+  const known = new Map([...state.records.rows].map(([key, { version, fields }]) => [key, { key, version, fields }]));
+  for (const [key, chain] of state.chains) {
+    const settled = chain.first && state.settled.get(chain.first.id);
+    if (settled) known.set(key, { key, version: settled.version, fields: state.fieldsOf(key) });
+  }
+  return [...known.values()];
+}
+
+async function fetchReceipts(state: State, transport: Transport, acknowledged: number): Promise<Map<string, Result>> {
+  const receipts = new Map<string, Result>();
+  for (const write of [...state.outbox.rows.values()]) {
+    // A sequence above the acknowledgement has no receipt.
+    if (write.kind === "command" || !write.sequence || write.sequence > acknowledged) break;
+    try {
+      receipts.set(write.id, (await transport.send<{ result: Result }>({ path: `receipts/${write.id}` })).body.result);
+    } catch (error) {
+      if (toSynodError(error).code !== "not_found") throw error;
+    }
+  }
+  return receipts;
+}
+
+/** Versions of the old history mean nothing in the new one, so no edit may lean on them. */
+function carryOver(state: State, receipts: ReadonlyMap<string, Result>, acknowledged: number): void {
+  const cause = { reason: "epoch_changed" };
+  const edits = () => [...state.outbox.rows.values()].filter((write): write is Edit => write.kind !== "command");
+  for (const edit of edits()) {
+    const receipt = receipts.get(edit.id);
+    if (receipt) applyResult(state, edit, receipt);
+    else if (edit.sequence && edit.sequence <= acknowledged) giveUp(state, edit, cause, state.unknown);
+  }
+  unnumber(state);
+  for (const { id } of edits()) {
+    const edit = state.outbox.get(id) as Edit | undefined;
+    if (!edit) continue;
+    if (edit.kind === "delete" || edit.kind === "resolve" || edit.expectedVersion !== undefined) {
+      giveUp(state, edit, cause);
+    } else {
+      const stands = edit.dependsOn && (state.outbox.get(edit.dependsOn) || receipts.has(edit.dependsOn));
+      state.outbox.set(id, { ...edit, base: 0, dependsOn: stands ? edit.dependsOn : undefined });
+    }
+  }
+}
