@@ -1,4 +1,5 @@
-# Every target needs only Go, except jepsen, k8s-test, and test-race: the race detector needs a C compiler.
+# Every target needs Go, and test, lint and those for TypeScript also Node 20. jepsen, k8s-test and
+# test-browser say what else they need, and test-race needs a C compiler.
 export CGO_ENABLED := 0
 
 LINT_VERSION := v2.15.0
@@ -6,6 +7,11 @@ LINT := bin/golangci-lint
 
 INSTALL_DIR = $(or $(shell go env GOBIN),$(shell go env GOPATH | cut -d: -f1)/bin)
 
+SDK := sdk/typescript
+SDK_INSTALLED := $(SDK)/node_modules/.package-lock.json
+SDK_TOOLS := $(SDK)/node_modules/.bin
+
+.PHONY: test-typescript test-browser lint-typescript pack-typescript bench-client-typescript example-todo example-game
 .PHONY: example-go test-client-module bench-client-go
 .PHONY: build run install test test-large test-race jepsen lint generate bench image k8s-test
 
@@ -21,6 +27,7 @@ install:
 
 test:
 	go test ./...
+	$(MAKE) test-typescript
 
 # It takes minutes and about 15 GB in the temporary folder, and needs Linux.
 test-large:
@@ -33,7 +40,7 @@ test-race:
 jepsen: build
 	go run ./jepsen-lite -mode processes -time 3m $(JEPSEN)
 
-lint: $(LINT)
+lint: $(LINT) lint-typescript
 	$(LINT) run ./...
 	cd bench && ../$(LINT) run --config ../.golangci.yml ./...
 	cd deploy && ../$(LINT) run --config ../.golangci.yml ./...
@@ -68,3 +75,29 @@ test-client-module:
 bench-client-go:
 	go test -run '^$$' -bench 'Drain|FirstSync' -benchtime 3x ./client
 	go test -run '^$$' -bench Cost -benchtime 1000x ./client
+
+$(SDK_INSTALLED): $(SDK)/package-lock.json
+	cd $(SDK) && npm ci --ignore-scripts --no-audit --no-fund
+
+test-typescript: build $(SDK_INSTALLED)
+	cd $(SDK) && npm test
+
+# It needs Chromium on PATH, or its path in CHROMIUM.
+test-browser: build $(SDK_INSTALLED)
+	cd $(SDK) && npm run test:browser
+
+lint-typescript: $(SDK_INSTALLED)
+	$(SDK_TOOLS)/biome check --error-on-warnings
+	$(SDK_TOOLS)/tsc -p $(SDK) --noEmit
+	$(SDK_TOOLS)/tsc -p examples
+
+pack-typescript: $(SDK_INSTALLED)
+	mkdir -p bin
+	cd $(SDK) && npm pack --silent --pack-destination ../../bin
+
+bench-client-typescript: build $(SDK_INSTALLED)
+	cd $(SDK) && npm run --silent build && node bench/main.mjs
+
+# PORT moves the page. The nodes take the three ports after it.
+example-todo example-game: example-%: build $(SDK_INSTALLED)
+	@exec node examples/backend/run.mjs $* $(PORT)
