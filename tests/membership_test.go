@@ -6,6 +6,7 @@ import (
 	"net/http"
 	"slices"
 	"testing"
+	"time"
 
 	"github.com/synodsync/synod/internal/cluster"
 	"github.com/synodsync/synod/internal/testcluster"
@@ -123,6 +124,18 @@ func TestAWipedFirstFounderThatIsCutOffWaits(t *testing.T) {
 	c.Heal()
 	wantTitle(t, c.Client, first.Index, "s", "n", "kept")
 	equal(t, "the cluster's id", status(t, c.Client, first.Index).ID, id)
+}
+
+// Each request for admission takes seconds here, and that must not put off the news.
+func TestAWipedNodeSaysSoonThatTheMajorityIsMissing(t *testing.T) {
+	t.Parallel()
+	c := testcluster.Start(t, testcluster.Options{})
+	must(t, c.Node(1).Wipe(), c.Node(2).Wipe(), c.Node(1).Start())
+	began := time.Now()
+	awaitLog(t, &c.Node(1).Log, "takes a majority")
+	if took := time.Since(began); took > time.Minute {
+		t.Errorf("the node was silent for %s", took)
+	}
 }
 
 func TestFoundersWaitForEachOtherAndSaySo(t *testing.T) {

@@ -12,8 +12,8 @@ import (
 
 const (
 	foundingInterval = 50 * time.Millisecond
-	// A wait is explained in the log once it has lasted this many rounds.
-	quietRounds = 40
+	// A wait is explained in the log once it has lasted this long.
+	quietWait = 2 * time.Second
 )
 
 // waiting says why a node cannot enter its cluster yet. It is not a failure.
@@ -30,6 +30,7 @@ func (n *Node) enterCluster() (founded bool, err error) {
 	case <-n.ctx.Done():
 	}
 	var explained waiting
+	began := time.Now()
 	for round := 0; n.storage.identity().Replica == 0; round++ {
 		if round > 0 && !pause(n.ctx, foundingInterval, nil) || n.ctx.Err() != nil {
 			return false, n.ctx.Err()
@@ -38,7 +39,7 @@ func (n *Node) enterCluster() (founded bool, err error) {
 		if err != nil {
 			return false, err
 		}
-		if round >= quietRounds && why != "" && why != explained {
+		if time.Since(began) >= quietWait && why != "" && why != explained {
 			explained = why
 			n.config.Log.Warn("waiting", "for", string(why))
 		}
