@@ -9,6 +9,7 @@ import (
 	"testing"
 
 	"github.com/synodsync/synod/client"
+	"github.com/synodsync/synod/internal/expect"
 )
 
 var note = object{"title": "A note", "text": strings.Repeat("x", 200)}
@@ -94,7 +95,7 @@ func BenchmarkCost(b *testing.B) {
 		b.Run(fmt.Sprint("write/", size), func(b *testing.B) {
 			for b.Loop() {
 				version++
-				must(b, s.Update("notes", "p7", object{"own": version}))
+				expect.Must(b, s.Update("notes", "p7", object{"own": version}))
 				<-arrived
 			}
 		})
@@ -106,6 +107,6 @@ func BenchmarkCost(b *testing.B) {
 			}
 		})
 		pages <- `{"cursor":"c"}`
-		must(b, <-synced)
+		expect.Must(b, <-synced)
 	}
 }

@@ -13,6 +13,7 @@ import (
 	"testing"
 
 	"github.com/synodsync/synod/client"
+	"github.com/synodsync/synod/internal/expect"
 	"github.com/synodsync/synod/internal/testcluster"
 	"github.com/synodsync/synod/protocol"
 )
@@ -24,7 +25,7 @@ type object = map[string]any
 // startCluster deploys the game sample, with the team sample's kind of collections beside it.
 func startCluster(t testing.TB, nodes int) *testcluster.Cluster {
 	catalog, err := os.ReadFile("../examples/apps/game/catalog.yaml")
-	must(t, err)
+	expect.Must(t, err)
 	cluster := testcluster.Start(t, testcluster.Options{Nodes: nodes, Shards: 1})
 	_, err = cluster.Deploy(t.Context(), 0, map[string]string{"catalog.yaml": string(catalog), "app.yaml": `
 game: catalog.yaml
@@ -35,34 +36,34 @@ collections:
 views:
   open: {collection: tasks, where: 'not record.get("done")'}
 `})
-	must(t, err)
+	expect.Must(t, err)
 	return cluster
 }
 
 func connect(t testing.TB, config client.Config) *client.Client {
 	c, err := client.New(config)
-	must(t, err)
+	expect.Must(t, err)
 	return c
 }
 
 func open(t testing.TB, c *client.Client, space, path string, options ...client.Options) *client.Space {
 	s, err := c.Open(space, path, options...)
-	must(t, err)
-	t.Cleanup(func() { must(t, s.Close()) })
+	expect.Must(t, err)
+	t.Cleanup(func() { expect.Must(t, s.Close()) })
 	return s
 }
 
 func syncUp(t testing.TB, spaces ...*client.Space) {
 	t.Helper()
 	for _, s := range spaces {
-		must(t, testcluster.Until(t.Context(), func() error { return s.Sync(t.Context()) }))
+		expect.Must(t, testcluster.Until(t.Context(), func() error { return s.Sync(t.Context()) }))
 	}
 }
 
 // await waits until get returns want.
 func await[T any](t testing.TB, want T, get func() T) {
 	t.Helper()
-	must(t, testcluster.Until(t.Context(), func() error {
+	expect.Must(t, testcluster.Until(t.Context(), func() error {
 		if got := get(); !reflect.DeepEqual(got, want) {
 			return fmt.Errorf("got %v, want %v", got, want)
 		}
@@ -131,8 +132,8 @@ func TestEveryWriteArrivesOnceThroughFaultsAndRestarts(t *testing.T) {
 		d := &device{client: connect(t, client.Config{Nodes: proxy.urls, Token: token}), path: filepath.Join(t.TempDir(), "store"), random: rand.New(rand.NewPCG(*seed, i+1))}
 		var err error
 		d.space, err = d.client.Open("chaos", d.path)
-		must(t, err)
-		t.Cleanup(func() { must(t, d.space.Close()) })
+		expect.Must(t, err)
+		t.Cleanup(func() { expect.Must(t, d.space.Close()) })
 		devices = append(devices, d)
 	}
 	// The leader dies between two rounds, with outboxes full.
@@ -147,9 +148,9 @@ func TestEveryWriteArrivesOnceThroughFaultsAndRestarts(t *testing.T) {
 		working.Wait()
 		if round == 0 {
 			leader, err := cluster.Leader(ctx, "chaos")
-			must(t, err)
-			must(t, cluster.Node(leader).Crash())
-			must(t, cluster.Node(leader).Start())
+			expect.Must(t, err)
+			expect.Must(t, cluster.Node(leader).Crash())
+			expect.Must(t, cluster.Node(leader).Start())
 		}
 	}
 	for _, d := range devices {
@@ -175,7 +176,7 @@ func TestEveryWriteArrivesOnceThroughFaultsAndRestarts(t *testing.T) {
 		}
 		gold += d.grants
 	}
-	must(t, fresh.Projections().Load(ctx))
+	expect.Must(t, fresh.Projections().Load(ctx))
 	if got := fresh.Projections().Get().Economy.Balance("gold"); got != gold || proxy.faults.Load() == 0 {
 		t.Errorf("the queued grants left %d gold, want %d, after %d faults", got, gold, proxy.faults.Load())
 	}
@@ -194,14 +195,14 @@ func stampOf(operations []protocol.Operation) string {
 func countArrivals(t *testing.T, cluster *testcluster.Cluster) map[string]int {
 	ctx, arrivals := t.Context(), map[string]int{}
 	commits, err := testcluster.Retry(ctx, func() ([]protocol.Commit, error) { return cluster.Commits(ctx, 0, "chaos") })
-	must(t, err)
+	expect.Must(t, err)
 	for _, commit := range commits {
 		if commit.Provenance.Replica == "" {
 			continue
 		}
 		r := testcluster.Request{Path: testcluster.SpacePath("chaos", "receipts", commit.Provenance.MutationID)}
 		receipt, err := testcluster.Retry(ctx, func() (protocol.Receipt, error) { return testcluster.Call[protocol.Receipt](ctx, cluster.Client, 0, r) })
-		must(t, err)
+		expect.Must(t, err)
 		if receipt.Result.Status != protocol.StatusRejected {
 			arrivals[stampOf(receipt.Mutation.Operations)]++
 		}

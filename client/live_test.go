@@ -14,6 +14,7 @@ import (
 	"github.com/go-json-experiment/json"
 
 	"github.com/synodsync/synod/client"
+	"github.com/synodsync/synod/internal/expect"
 	"github.com/synodsync/synod/protocol"
 )
 
@@ -69,7 +70,7 @@ func TestTheQueueDrainsUnprompted(t *testing.T) {
 			}
 			return agreeable(r)
 		}), "s", client.InMemory)
-		must(t, s.Create("notes", "n", object{}))
+		expect.Must(t, s.Create("notes", "n", object{}))
 		time.Sleep(5 * time.Minute)
 		equal(t, s.Status(), client.Status{State: client.UpToDate})
 		mu.Lock()
@@ -100,7 +101,7 @@ func TestOneSyncFailsOverToTheNextNode(t *testing.T) {
 		}
 		return agreeable(r)
 	}, "http://down.invalid"), "s", client.InMemory, manual)
-	must(t, s.Sync(t.Context()))
+	expect.Must(t, s.Sync(t.Context()))
 }
 
 func TestAnEditKeepsTheBaseThatTheUserSaw(t *testing.T) {
@@ -112,11 +113,11 @@ func TestAnEditKeepsTheBaseThatTheUserSaw(t *testing.T) {
 		}
 		return respond(r, http.StatusOK, 1, fmt.Sprintf(`{"cursor":"c","records":[{"collection":"notes","entity":"n","version":%d,"fields":{}}]}`, version+1)), nil
 	}), "s", client.InMemory, manual)
-	must(t, s.Sync(t.Context()))
+	expect.Must(t, s.Sync(t.Context()))
 	seen, _ := s.Get("notes", "n")
 	version++
-	must(t, s.Sync(t.Context()))
-	must(t, s.Update("notes", "n", object{"a": 1}, client.BasedOn(seen)))
+	expect.Must(t, s.Sync(t.Context()))
+	expect.Must(t, s.Update("notes", "n", object{"a": 1}, client.BasedOn(seen)))
 	equal(t, errors.Is(s.Sync(t.Context()), io.ErrUnexpectedEOF), true)
 	equal(t, push.Mutations[0].BaseVersion, 1)
 }

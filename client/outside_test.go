@@ -8,13 +8,15 @@ import (
 	"path/filepath"
 	"strings"
 	"testing"
+
+	"github.com/synodsync/synod/internal/expect"
 )
 
 // TestAnotherModuleGetsTheClientFromGit builds the committed client as a stranger would.
 func TestAnotherModuleGetsTheClientFromGit(t *testing.T) {
 	const module = "github.com/synodsync/synod"
 	checkout, err := filepath.Abs("..")
-	must(t, err)
+	expect.Must(t, err)
 	dir := t.TempDir()
 	run := func(args ...string) string {
 		t.Helper()
@@ -28,7 +30,7 @@ func TestAnotherModuleGetsTheClientFromGit(t *testing.T) {
 		}
 		return strings.TrimSpace(string(out))
 	}
-	must(t, os.WriteFile(filepath.Join(dir, "main.go"), []byte(`package main
+	expect.Must(t, os.WriteFile(filepath.Join(dir, "main.go"), []byte(`package main
 
 import "`+module+`/client"
 

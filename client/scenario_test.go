@@ -19,6 +19,7 @@ import (
 	"github.com/go-json-experiment/json/jsontext"
 
 	"github.com/synodsync/synod/client"
+	"github.com/synodsync/synod/internal/expect"
 	"github.com/synodsync/synod/protocol"
 )
 
@@ -59,20 +60,13 @@ func TestScenarios(t *testing.T) {
 	for _, file := range files {
 		var content struct{ Scenarios []scenario }
 		data, err := os.ReadFile(file)
-		must(t, err)
-		must(t, json.Unmarshal(data, &content, json.MatchCaseInsensitiveNames(true), json.RejectUnknownMembers(true)))
+		expect.Must(t, err)
+		expect.Must(t, json.Unmarshal(data, &content, json.MatchCaseInsensitiveNames(true), json.RejectUnknownMembers(true)))
 		for _, s := range content.Scenarios {
 			t.Run(strings.TrimSuffix(filepath.Base(file), ".json")+"/"+s.Name, func(t *testing.T) {
 				synctest.Test(t, func(t *testing.T) { play(t, s) })
 			})
 		}
-	}
-}
-
-func must(t testing.TB, err error) {
-	t.Helper()
-	if err != nil {
-		t.Fatal(err)
 	}
 }
 
@@ -102,11 +96,11 @@ func play(t *testing.T, s scenario) {
 	}
 	p := &player{t: t, server: server, options: optionsOf(s), path: filepath.Join(t.TempDir(), "store"), tasks: map[string]chan result{}}
 	p.open("ana")
-	defer func() { must(t, p.space.Close()) }()
+	defer func() { expect.Must(t, p.space.Close()) }()
 	for i, step := range s.Steps {
 		server.expected, server.requests, p.shown, p.publications = slices.Clone(step.Server), 0, 0, 0
 		if step.Standing != nil {
-			must(t, json.Unmarshal(step.Standing, &server.standing))
+			expect.Must(t, json.Unmarshal(step.Standing, &server.standing))
 		}
 		step.Key = server.names.fill(step.Key)
 		var got result
@@ -151,9 +145,9 @@ func (p *player) open(actor string) {
 		Nodes: []string{"http://node.invalid"}, HTTP: &http.Client{Transport: p.server}, Attempts: 3,
 		Token: func(context.Context) (string, error) { p.tokens++; return fakeToken(actor, p.tokens), nil },
 	})
-	must(p.t, err)
+	expect.Must(p.t, err)
 	p.space, err = c.Open("s", p.path, p.options)
-	must(p.t, err)
+	expect.Must(p.t, err)
 	p.shown = -1
 	p.space.Subscribe("notes", func([]client.Change) { p.shown++ })
 	p.space.Projections().Subscribe(func(client.Slots) { p.publications++ })
@@ -197,7 +191,7 @@ func (p *player) do(step step) (r result) {
 			Character string           `json:"character"`
 			Items     map[string]int64 `json:"items"`
 		}
-		must(p.t, json.Unmarshal(step.Intent, &intent))
+		expect.Must(p.t, json.Unmarshal(step.Intent, &intent))
 		_, r.err = space.Game().LevelUp(ctx, intent.Character, intent.Items, nil)
 	case "player_sync":
 		r.err = space.Projections().Sync(ctx)

@@ -11,6 +11,7 @@ import (
 	"go.etcd.io/bbolt"
 
 	"github.com/synodsync/synod/client"
+	"github.com/synodsync/synod/internal/expect"
 )
 
 func TestConcurrentWritesSurviveARestart(t *testing.T) {
@@ -28,7 +29,7 @@ func TestConcurrentWritesSurviveARestart(t *testing.T) {
 	}
 	writers.Wait()
 	want := contents(s, "notes")()
-	must(t, s.Close())
+	expect.Must(t, s.Close())
 	equal(t, heard, 100)
 	equal(t, errors.Is(s.Delete("notes", "0"), client.ErrClosed), true)
 	equal(t, contents(open(t, c, "s", path, manual), "notes")(), want)
@@ -44,11 +45,11 @@ func TestAStoreIsRefusedToAnotherSpaceOrAnOlderClient(t *testing.T) {
 	}
 	s := open(t, c, "s", path, manual)
 	refused("s", "open already")
-	must(t, s.Close())
+	expect.Must(t, s.Close())
 	refused("t", `holds the space "s"`)
 	db, err := bbolt.Open(path, 0o600, nil)
-	must(t, err)
-	must(t, db.Update(func(tx *bbolt.Tx) error { return tx.Bucket([]byte("synod")).Put([]byte("format"), []byte("2")) }))
-	must(t, db.Close())
+	expect.Must(t, err)
+	expect.Must(t, db.Update(func(tx *bbolt.Tx) error { return tx.Bucket([]byte("synod")).Put([]byte("format"), []byte("2")) }))
+	expect.Must(t, db.Close())
 	refused("s", `has format "2"`)
 }

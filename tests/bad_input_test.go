@@ -7,6 +7,7 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/synodsync/synod/internal/expect"
 	"github.com/synodsync/synod/internal/testcluster"
 	"github.com/synodsync/synod/protocol"
 )
@@ -108,14 +109,14 @@ func TestBadInputGetsItsErrorAndChangesNothing(t *testing.T) {
 		if !ok || problem.Status != test.status || problem.Code != test.code || !strings.Contains(problem.Detail, test.detail) {
 			t.Errorf("%s: got %d %.400s; want %d %s about %q", test.name, reply.Status, reply.Body, test.status, test.code, test.detail)
 		}
-		equal(t, test.name+": Cache-Control", reply.Header.Get("Cache-Control"), "no-store")
+		expect.Equal(t, test.name+": Cache-Control", reply.Header.Get("Cache-Control"), "no-store")
 	}
 	wantSpaces(t, c.Client, protocol.Space{Name: "s", Commit: 1})
 }
 
 func wantSpaces(t *testing.T, c *testcluster.Client, want ...protocol.Space) {
 	t.Helper()
-	equal(t, "spaces", call[protocol.Spaces](t, c, 0, testcluster.Request{Path: "/v1/spaces"}).Spaces, want)
+	expect.Equal(t, "spaces", call[protocol.Spaces](t, c, 0, testcluster.Request{Path: "/v1/spaces"}).Spaces, want)
 }
 
 func TestTheBodyLimitIsExact(t *testing.T) {
@@ -133,8 +134,8 @@ func TestTheBodyLimitIsExact(t *testing.T) {
 		}
 		_, err := testcluster.Retry(ctx, func() (protocol.PushReply, error) { return push(protocol.MaxBodyBytes + 1) })
 		refused(t, "one byte too many, "+framing, err, protocol.CodeTooLarge)
-		equal(t, "commits after it", len(commits(t, c.Client, 0, framing)), 0)
+		expect.Equal(t, "commits after it", len(commits(t, c.Client, 0, framing)), 0)
 		retry(t, func() (protocol.PushReply, error) { return push(protocol.MaxBodyBytes) })
-		equal(t, "commits after the largest body", len(commits(t, c.Client, 0, framing)), 1)
+		expect.Equal(t, "commits after the largest body", len(commits(t, c.Client, 0, framing)), 1)
 	}
 }

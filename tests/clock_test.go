@@ -4,6 +4,7 @@ import (
 	"testing"
 	"time"
 
+	"github.com/synodsync/synod/internal/expect"
 	"github.com/synodsync/synod/internal/testcluster"
 )
 
@@ -12,7 +13,7 @@ func TestOneWrongClockMovesNoCommitsTime(t *testing.T) {
 	for _, offset := range []time.Duration{-6 * time.Hour, 6 * time.Hour} {
 		c := testcluster.Start(t, testcluster.Options{Shards: 1})
 		// Every replica has answered the leader by the end of this.
-		must(t, c.Verify(t.Context(), 0))
+		expect.Must(t, c.Verify(t.Context(), 0))
 		leader := leaderOf(t, c.Client, "s")
 		c.Node(leader).SetClock(offset)
 		apply(t, c.Client, leader, "s", newNote("n", "x"))

@@ -11,6 +11,7 @@ import (
 
 	"github.com/go-json-experiment/json"
 
+	"github.com/synodsync/synod/internal/expect"
 	"github.com/synodsync/synod/internal/secret"
 	"github.com/synodsync/synod/internal/testcluster"
 	"github.com/synodsync/synod/internal/testcluster/process"
@@ -45,7 +46,7 @@ func wantFailure(t *testing.T, words []string, parts ...string) {
 		t.Fatalf("got %v, want exit status 1:\n%s", err, output)
 	}
 	output = strings.TrimSpace(output)
-	contains(t, output[strings.LastIndexByte(output, '\n')+1:], parts...)
+	expect.Contains(t, output[strings.LastIndexByte(output, '\n')+1:], parts...)
 }
 
 func TestStatusAndVerify(t *testing.T) {
@@ -57,13 +58,13 @@ func TestStatusAndVerify(t *testing.T) {
 	}
 
 	var reported protocol.Cluster
-	must(t, json.Unmarshal([]byte(succeed(t, synod("status", "--json")...)), &reported, json.RejectUnknownMembers(true)))
-	equal(t, "shards", len(reported.Shards), 2)
-	equal(t, "voters", reported.Shards[1].Voters, []string{"n1", "n2", "n3"})
-	contains(t, succeed(t, synod("status")...), reported.ID, c.Node(2).Peer, "n1,n2,n3")
-	contains(t, succeed(t, synod("verify")...), "directory: ok", "shard 0: ok", "shard 1: ok")
+	expect.Must(t, json.Unmarshal([]byte(succeed(t, synod("status", "--json")...)), &reported, json.RejectUnknownMembers(true)))
+	expect.Equal(t, "shards", len(reported.Shards), 2)
+	expect.Equal(t, "voters", reported.Shards[1].Voters, []string{"n1", "n2", "n3"})
+	expect.Contains(t, succeed(t, synod("status")...), reported.ID, c.Node(2).Peer, "n1,n2,n3")
+	expect.Contains(t, succeed(t, synod("verify")...), "directory: ok", "shard 0: ok", "shard 1: ok")
 
-	must(t, c.Node(2).Stop(t.Context()))
+	expect.Must(t, c.Node(2).Stop(t.Context()))
 	awaitStates(t, c.Client, 0, "n1 alive", "n2 alive", "n3 dead")
 	wantFailure(t, synod("verify"), "not verified", "n3 gave no checksum")
 }
@@ -76,7 +77,7 @@ func TestASecondProcessOnADataFolderIsRefused(t *testing.T) {
 	wantFailure(t, second, c.Node(0).DataDir, "in use", "another process")
 	wantService(t, c.Client, "unharmed", 0)
 
-	must(t, c.Node(0).Stop(t.Context()))
+	expect.Must(t, c.Node(0).Stop(t.Context()))
 	wantFailure(t, append(second, "--name", "n2"), "belongs to node n1")
 }
 
@@ -97,7 +98,7 @@ func TestATakenPortIsNamed(t *testing.T) {
 			return err
 		})
 		wantFailure(t, node.CommandLine(), test.use, address, "address already in use")
-		must(t, taken.Close())
+		expect.Must(t, taken.Close())
 	}
 }
 
@@ -106,17 +107,17 @@ func TestAWrongSecretIsNamed(t *testing.T) {
 	c := process.Prepare(t, process.Options{Flags: []string{"--shards", "1"}})
 	odd := c.Node(2)
 	withWrongSecret := append(odd.CommandLine(), "--secret-file", writeFile(t, secret.New()))
-	must(t, c.Node(0).Start(), c.Node(1).Start())
+	expect.Must(t, c.Node(0).Start(), c.Node(1).Start())
 	// Alone with the odd node, either would take its own secret for the wrong one.
 	awaitLog(t, &c.Node(0).Log, "founder n3 to appear")
 	wantFailure(t, withWrongSecret, "wrong secret")
 
-	must(t, odd.Start(), c.AwaitReady(t.Context()))
+	expect.Must(t, odd.Start(), c.AwaitReady(t.Context()))
 	apply(t, c.Client, odd.Index, "s", newNote("n", "kept"))
 	odd.Kill()
 	wantFailure(t, withWrongSecret, "wrong secret")
 
-	must(t, odd.Start())
+	expect.Must(t, odd.Start())
 	wantTitle(t, c.Client, odd.Index, "s", "n", "kept")
-	must(t, c.Verify(t.Context(), 0))
+	expect.Must(t, c.Verify(t.Context(), 0))
 }

@@ -9,6 +9,7 @@ import (
 	"github.com/google/go-cmp/cmp/cmpopts"
 
 	"github.com/synodsync/synod/internal/auth"
+	"github.com/synodsync/synod/internal/expect"
 	"github.com/synodsync/synod/internal/testcluster"
 	"github.com/synodsync/synod/protocol"
 )
@@ -32,7 +33,7 @@ func TestHundredReplicasEditOneField(t *testing.T) {
 		})
 	}
 	pushing.Wait()
-	must(t, errs...)
+	expect.Must(t, errs...)
 
 	winner, statuses := 0, map[protocol.Status]int{}
 	for i, result := range results {
@@ -40,15 +41,15 @@ func TestHundredReplicasEditOneField(t *testing.T) {
 			winner = i
 		}
 	}
-	equal(t, "statuses", statuses, map[protocol.Status]int{protocol.StatusApplied: 1, protocol.StatusConflict: replicas - 1})
+	expect.Equal(t, "statuses", statuses, map[protocol.Status]int{protocol.StatusApplied: 1, protocol.StatusConflict: replicas - 1})
 	for node := range 3 {
 		wantTitle(t, c.Client, node, "team", "plan", strconv.Itoa(winner))
 		groups := call[protocol.Groups](t, c.Client, node, testcluster.Request{Path: "/v1/spaces/team/conflicts"}).Groups
 		if len(groups) != 1 {
 			t.Fatalf("got %d groups, want 1", len(groups))
 		}
-		equal(t, "candidates", groups[0].Candidates, want, cmpopts.IgnoreFields(protocol.Candidate{}, "ID"),
+		expect.Equal(t, "candidates", groups[0].Candidates, want, cmpopts.IgnoreFields(protocol.Candidate{}, "ID"),
 			cmpopts.SortSlices(func(a, b protocol.Candidate) bool { return a.MutationID < b.MutationID }))
 	}
-	must(t, c.Verify(ctx, 0))
+	expect.Must(t, c.Verify(ctx, 0))
 }

@@ -14,6 +14,7 @@ import (
 	"syscall"
 	"testing"
 
+	"github.com/synodsync/synod/internal/expect"
 	"github.com/synodsync/synod/internal/testcluster"
 	"github.com/synodsync/synod/internal/testcluster/process"
 )
@@ -32,7 +33,7 @@ func startDev(t *testing.T, dir string, port int) *devRun {
 	cmd.Stdout, cmd.Stderr = &dev.output, &dev.output
 	cmd.Cancel = func() error { return cmd.Process.Signal(syscall.SIGINT) }
 	keyboard, err := cmd.StdinPipe()
-	must(t, err, cmd.Start())
+	expect.Must(t, err, cmd.Start())
 	dev.keyboard, dev.stop = keyboard, sync.OnceValue(func() error {
 		// It fails only if dev has ended, and then Wait says how.
 		_ = cmd.Cancel()
@@ -74,7 +75,7 @@ func TestDevDoesWhatItsGuideSays(t *testing.T) {
 		t.Skip("the guide's lines need curl")
 	}
 	ports, err := process.ReservePorts(3)
-	must(t, err)
+	expect.Must(t, err)
 	t.Cleanup(ports.Release)
 	dir := filepath.Join(t.TempDir(), "it's a folder")
 	const push, read, note = `curl .*/push `, `curl .*/records/`, `"title":"Hello, Synod"`
@@ -86,16 +87,16 @@ func TestDevDoesWhatItsGuideSays(t *testing.T) {
 
 	// The line names the process of a node that this run of dev started.
 	_, err = run(t, "sh", "-c", dev.line(t, `kill -9 \d+`))
-	must(t, err)
+	expect.Must(t, err)
 	awaitLog(t, &dev.output, "n3 stopped")
 	paste(t, dev.line(t, push), `"replayed":true`)
 	paste(t, dev.line(t, read), note)
 	_, err = io.WriteString(dev.keyboard, "\n")
-	must(t, err)
+	expect.Must(t, err)
 	awaitLog(t, &dev.output, "n3 is back")
-	must(t, dev.stop())
+	expect.Must(t, dev.stop())
 
 	dev = startDev(t, dir, ports.First)
 	paste(t, dev.line(t, read), note)
-	must(t, dev.stop())
+	expect.Must(t, dev.stop())
 }

@@ -5,6 +5,7 @@ import (
 	"testing"
 
 	"github.com/synodsync/synod/internal/cluster"
+	"github.com/synodsync/synod/internal/expect"
 	"github.com/synodsync/synod/internal/testcluster"
 )
 
@@ -16,9 +17,9 @@ func TestPowerLossOnAllNodesLosesNothing(t *testing.T) {
 	for _, keptPercent := range []int{0, 50, 0} {
 		load.awaitProgress(t)
 		for _, node := range c.Nodes() {
-			must(t, node.CrashKeeping(keptPercent, uint64(node.Index)))
+			expect.Must(t, node.CrashKeeping(keptPercent, uint64(node.Index)))
 		}
-		must(t, c.StartAll())
+		expect.Must(t, c.StartAll())
 	}
 	load.awaitProgress(t)
 	load.wantExactlyOnce(t)
@@ -34,9 +35,9 @@ func TestWritesResumeElsewhereWhenTheLeadersDiskHangs(t *testing.T) {
 	apply(t, c.Client, other, "s", newNote("n", "meanwhile"))
 	leader.Disk.Mend()
 	// If that took very long, the node has given its disk up and ended.
-	must(t, leader.Start())
+	expect.Must(t, leader.Start())
 	wantTitle(t, c.Client, leader.Index, "s", "n", "meanwhile")
-	must(t, c.Verify(t.Context(), other))
+	expect.Must(t, c.Verify(t.Context(), other))
 }
 
 func TestAFailingDiskEndsItsNodeAndNoRequest(t *testing.T) {
@@ -47,12 +48,12 @@ func TestAFailingDiskEndsItsNodeAndNoRequest(t *testing.T) {
 
 	leader.Disk.Fail()
 	apply(t, c.Client, other, "s", newNote("n", "meanwhile"))
-	contains(t, awaitFailure(t, leader), testcluster.ErrDisk.Error())
+	expect.Contains(t, awaitFailure(t, leader), testcluster.ErrDisk.Error())
 
 	leader.Disk.Mend()
-	must(t, leader.PowerOff(), leader.Start())
+	expect.Must(t, leader.PowerOff(), leader.Start())
 	wantTitle(t, c.Client, leader.Index, "s", "n", "meanwhile")
-	must(t, c.Verify(t.Context(), other))
+	expect.Must(t, c.Verify(t.Context(), other))
 }
 
 func awaitFailure(t *testing.T, node *testcluster.Node) string {
@@ -72,9 +73,9 @@ func TestADataFolderThatLostAPartIsRefused(t *testing.T) {
 		c := testcluster.Start(t, testcluster.Options{Nodes: 1})
 		node := c.Node(0)
 		apply(t, c.Client, 0, "s", newNote("n", "kept"))
-		must(t, node.Stop())
+		expect.Must(t, node.Stop())
 		for _, part := range lost {
-			must(t, node.Disk.Remove(part))
+			expect.Must(t, node.Disk.Remove(part))
 		}
 		// A refusal must not make the folder look whole to the next start.
 		for range 2 {
@@ -82,7 +83,7 @@ func TestADataFolderThatLostAPartIsRefused(t *testing.T) {
 			if err == nil {
 				t.Fatalf("the node started without %v", lost)
 			}
-			contains(t, err.Error(), "has lost one of")
+			expect.Contains(t, err.Error(), "has lost one of")
 		}
 	}
 }

@@ -5,36 +5,10 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/google/go-cmp/cmp"
-
+	"github.com/synodsync/synod/internal/expect"
 	"github.com/synodsync/synod/internal/testcluster"
 	"github.com/synodsync/synod/protocol"
 )
-
-func must(t *testing.T, errs ...error) {
-	t.Helper()
-	for _, err := range errs {
-		if err != nil {
-			t.Fatal(err)
-		}
-	}
-}
-
-func equal[T any](t *testing.T, what string, got, want T, options ...cmp.Option) {
-	t.Helper()
-	if diff := cmp.Diff(want, got, options...); diff != "" {
-		t.Errorf("%s (-want +got):\n%s", what, diff)
-	}
-}
-
-func contains(t *testing.T, text string, parts ...string) {
-	t.Helper()
-	for _, part := range parts {
-		if !strings.Contains(text, part) {
-			t.Errorf("want %q in:\n%s", part, text)
-		}
-	}
-}
 
 func refused(t *testing.T, what string, err error, code protocol.Code) {
 	t.Helper()
@@ -47,7 +21,7 @@ func refused(t *testing.T, what string, err error, code protocol.Code) {
 func retry[T any](t *testing.T, send func() (T, error)) T {
 	t.Helper()
 	reply, err := testcluster.Retry(t.Context(), send)
-	must(t, err)
+	expect.Must(t, err)
 	return reply
 }
 
@@ -73,7 +47,7 @@ func problemOf(reply testcluster.Reply) error { return reply.Decode(new(any)) }
 
 func until(t *testing.T, check func() error) {
 	t.Helper()
-	must(t, testcluster.Until(t.Context(), check))
+	expect.Must(t, testcluster.Until(t.Context(), check))
 }
 
 func awaitLog(t *testing.T, log *testcluster.Log, text string) {
@@ -89,7 +63,7 @@ func awaitLog(t *testing.T, log *testcluster.Log, text string) {
 func leaderOf(t *testing.T, c *testcluster.Client, space string) int {
 	t.Helper()
 	leader, err := c.Leader(t.Context(), space)
-	must(t, err)
+	expect.Must(t, err)
 	return leader
 }
 

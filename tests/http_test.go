@@ -13,6 +13,7 @@ import (
 
 	"github.com/go-json-experiment/json"
 
+	"github.com/synodsync/synod/internal/expect"
 	"github.com/synodsync/synod/internal/testcluster"
 	"github.com/synodsync/synod/protocol"
 )
@@ -30,18 +31,18 @@ func TestOddIDsInPaths(t *testing.T) {
 		record := retry(t, func() (protocol.Record, error) { return c.Record(t.Context(), 0, id, id, id) })
 		receipt := call[protocol.Receipt](t, c.Client, 0, testcluster.Request{Path: testcluster.SpacePath(id, "receipts", id)})
 		replica := call[protocol.Replica](t, c.Client, 0, testcluster.Request{Path: testcluster.SpacePath(id, "replicas", id)})
-		equal(t, id, []any{record.Collection, record.Entity, receipt.Mutation.ID, replica.Acknowledged}, []any{id, id, id, int64(1)})
+		expect.Equal(t, id, []any{record.Collection, record.Entity, receipt.Mutation.ID, replica.Acknowledged}, []any{id, id, id, int64(1)})
 	}
 
 	// curl sends UTF-8 unescaped, and Go's client cannot.
 	const raw = "naïve%2F日本語%2F🙂"
 	conn, err := net.Dial("tcp", strings.TrimPrefix(c.Node(0).URL(), "http://"))
-	must(t, err)
+	expect.Must(t, err)
 	defer conn.Close()
 	fmt.Fprintf(conn, "GET /v1/spaces/%[1]s/records/%[1]s/%[1]s?consistency=stale HTTP/1.0\r\nAuthorization: Bearer %s\r\n\r\n", raw, c.AdminToken())
 	reply, err := io.ReadAll(conn)
-	must(t, err)
-	contains(t, string(reply), " 200 OK", `"entity":"naïve/日本語/🙂"`)
+	expect.Must(t, err)
+	expect.Contains(t, string(reply), " 200 OK", `"entity":"naïve/日本語/🙂"`)
 }
 
 func TestLargeRepliesAreCompressedOnRequest(t *testing.T) {
@@ -52,17 +53,17 @@ func TestLargeRepliesAreCompressedOnRequest(t *testing.T) {
 	get := func(entity, accepted string) testcluster.Reply {
 		return send(t, c.Client, 0, testcluster.Request{Path: "/v1/spaces/s/records/notes/" + entity, Header: http.Header{"Accept-Encoding": {accepted}}})
 	}
-	equal(t, "the encoding of a small reply", get("small", "gzip").Header.Get("Content-Encoding"), "")
+	expect.Equal(t, "the encoding of a small reply", get("small", "gzip").Header.Get("Content-Encoding"), "")
 	plain := get("large", "identity").Body
 	for accepted, want := range map[string]string{"gzip": "gzip", "br, GZIP;q=0.5": "gzip", "gzip;q=0": "", "gzip; q=0.0": "", "br": ""} {
 		reply := get("large", accepted)
-		if equal(t, "the encoding for "+accepted, reply.Header.Get("Content-Encoding"), want); want != "" {
+		if expect.Equal(t, "the encoding for "+accepted, reply.Header.Get("Content-Encoding"), want); want != "" {
 			unzipped, err := gzip.NewReader(bytes.NewReader(reply.Body))
-			must(t, err)
+			expect.Must(t, err)
 			reply.Body, err = io.ReadAll(unzipped)
-			must(t, err)
+			expect.Must(t, err)
 		}
-		equal(t, "the body is the same", bytes.Equal(reply.Body, plain), true)
+		expect.Equal(t, "the body is the same", bytes.Equal(reply.Body, plain), true)
 	}
 }
 
@@ -73,18 +74,18 @@ func TestAnyOriginMayCall(t *testing.T) {
 	request := testcluster.Request{Path: "/v1/spaces/s/records/notes/n", Header: http.Header{"Origin": {"https://app.example"}}}
 	for token, want := range map[string]int{c.AdminToken(): http.StatusOK, "": http.StatusUnauthorized} {
 		reply := send(t, c.As(token), 0, request)
-		equal(t, "the status", reply.Status, want)
-		equal(t, "the origin allowed", reply.Header.Get("Access-Control-Allow-Origin"), "*")
-		contains(t, reply.Header.Get("Access-Control-Expose-Headers"), "ETag", "Retry-After", protocol.HeaderEpoch)
+		expect.Equal(t, "the status", reply.Status, want)
+		expect.Equal(t, "the origin allowed", reply.Header.Get("Access-Control-Allow-Origin"), "*")
+		expect.Contains(t, reply.Header.Get("Access-Control-Expose-Headers"), "ETag", "Retry-After", protocol.HeaderEpoch)
 	}
 
 	request.Method = http.MethodOptions
 	preflight := send(t, c.As(""), 0, request)
-	equal(t, "the preflight's status", preflight.Status, http.StatusNoContent)
-	equal(t, "the origin allowed", preflight.Header.Get("Access-Control-Allow-Origin"), "*")
-	equal(t, "credentials allowed", preflight.Header.Get("Access-Control-Allow-Credentials"), "")
-	contains(t, preflight.Header.Get("Access-Control-Allow-Methods"), "PUT", "PATCH", "DELETE")
-	contains(t, preflight.Header.Get("Access-Control-Allow-Headers"), "Authorization", "Content-Type", "If-Match", protocol.HeaderIdempotencyKey)
+	expect.Equal(t, "the preflight's status", preflight.Status, http.StatusNoContent)
+	expect.Equal(t, "the origin allowed", preflight.Header.Get("Access-Control-Allow-Origin"), "*")
+	expect.Equal(t, "credentials allowed", preflight.Header.Get("Access-Control-Allow-Credentials"), "")
+	expect.Contains(t, preflight.Header.Get("Access-Control-Allow-Methods"), "PUT", "PATCH", "DELETE")
+	expect.Contains(t, preflight.Header.Get("Access-Control-Allow-Headers"), "Authorization", "Content-Type", "If-Match", protocol.HeaderIdempotencyKey)
 }
 
 func TestHTTP2WithoutTLS(t *testing.T) {
@@ -94,9 +95,9 @@ func TestHTTP2WithoutTLS(t *testing.T) {
 	transport.Protocols.SetUnencryptedHTTP2(true)
 	defer transport.CloseIdleConnections()
 	response, err := (&http.Client{Transport: transport}).Get(c.Node(0).URL() + "/readyz")
-	must(t, err)
+	expect.Must(t, err)
 	defer response.Body.Close()
-	equal(t, "the reply", response.Proto+" "+response.Status, "HTTP/2.0 200 OK")
+	expect.Equal(t, "the reply", response.Proto+" "+response.Status, "HTTP/2.0 200 OK")
 }
 
 func TestAStoppingNodeEndsItsStreams(t *testing.T) {
@@ -104,22 +105,22 @@ func TestAStoppingNodeEndsItsStreams(t *testing.T) {
 	c := testcluster.Start(t, testcluster.Options{Nodes: 1})
 	apply(t, c.Client, 0, "s", newNote("first", "x"))
 	response, err := c.Open(t.Context(), 0, testcluster.Request{Path: "/v1/spaces/s/pull?cursor=0&consistency=stale", Header: http.Header{"Accept": {"text/event-stream"}}})
-	must(t, err)
+	expect.Must(t, err)
 	defer response.Body.Close()
 	events := bufio.NewScanner(response.Body)
 
-	equal(t, "the first page is through", nextEvent[protocol.Page](t, events).Through, 1)
+	expect.Equal(t, "the first page is through", nextEvent[protocol.Page](t, events).Through, 1)
 	apply(t, c.Client, 0, "s", newNote("second", "x"))
-	equal(t, "the second page is through", nextEvent[protocol.Page](t, events).Through, 2)
-	must(t, c.Node(0).Stop())
-	equal(t, "the last event", nextEvent[protocol.Problem](t, events).Code, protocol.CodeUnavailable)
+	expect.Equal(t, "the second page is through", nextEvent[protocol.Page](t, events).Through, 2)
+	expect.Must(t, c.Node(0).Stop())
+	expect.Equal(t, "the last event", nextEvent[protocol.Problem](t, events).Code, protocol.CodeUnavailable)
 }
 
 func nextEvent[T any](t *testing.T, lines *bufio.Scanner) (event T) {
 	t.Helper()
 	for lines.Scan() {
 		if data, ok := bytes.CutPrefix(lines.Bytes(), []byte("data: ")); ok {
-			must(t, json.Unmarshal(data, &event, json.RejectUnknownMembers(true)))
+			expect.Must(t, json.Unmarshal(data, &event, json.RejectUnknownMembers(true)))
 			return event
 		}
 	}

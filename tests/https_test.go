@@ -16,6 +16,7 @@ import (
 
 	"github.com/golang-jwt/jwt/v5"
 
+	"github.com/synodsync/synod/internal/expect"
 	"github.com/synodsync/synod/internal/secret"
 	"github.com/synodsync/synod/internal/testcluster"
 	"github.com/synodsync/synod/internal/testcluster/process"
@@ -24,18 +25,18 @@ import (
 func writeFile(t *testing.T, text string) string {
 	t.Helper()
 	path := filepath.Join(t.TempDir(), "file")
-	must(t, os.WriteFile(path, []byte(text), 0o600))
+	expect.Must(t, os.WriteFile(path, []byte(text), 0o600))
 	return path
 }
 
 func selfSigned(t *testing.T) (certFile, keyFile string, trust *tls.Config) {
 	t.Helper()
 	public, key, err := ed25519.GenerateKey(nil)
-	must(t, err)
+	expect.Must(t, err)
 	template := &x509.Certificate{IPAddresses: []net.IP{net.IPv4(127, 0, 0, 1)}, NotAfter: time.Now().Add(time.Hour)}
 	certDER, certErr := x509.CreateCertificate(rand.Reader, template, template, public, key)
 	keyDER, keyErr := x509.MarshalPKCS8PrivateKey(key)
-	must(t, certErr, keyErr)
+	expect.Must(t, certErr, keyErr)
 	certPEM, keyPEM := pem.EncodeToMemory(&pem.Block{Type: "CERTIFICATE", Bytes: certDER}), pem.EncodeToMemory(&pem.Block{Type: "PRIVATE KEY", Bytes: keyDER})
 	trust = &tls.Config{RootCAs: x509.NewCertPool()}
 	trust.RootCAs.AppendCertsFromPEM(certPEM)
@@ -55,9 +56,9 @@ func TestServeTakesItsCertificateAndTokenFlags(t *testing.T) {
 	wantTitle(t, c.As(userToken(t, jwt.SigningMethodEdDSA, providerKey, nil)), 0, "s", "n", "private")
 
 	response, err := c.Open(t.Context(), 0, testcluster.Request{Path: "/healthz"})
-	must(t, err)
-	must(t, response.Body.Close())
-	equal(t, "the protocol", response.Proto, "HTTP/2.0")
+	expect.Must(t, err)
+	expect.Must(t, response.Body.Close())
+	expect.Equal(t, "the protocol", response.Proto, "HTTP/2.0")
 
 	plain := testcluster.NewClient(c.Secrets, func() []string { return []string{"http://" + c.Node(0).HTTP} }, nil)
 	if _, err := plain.Status(t.Context(), 0); err == nil {

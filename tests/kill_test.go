@@ -5,6 +5,7 @@ package tests
 import (
 	"testing"
 
+	"github.com/synodsync/synod/internal/expect"
 	"github.com/synodsync/synod/internal/testcluster/process"
 )
 
@@ -17,11 +18,11 @@ func TestKillingTheLeaderAndThenAllLosesNothing(t *testing.T) {
 	leader := c.Node(leaderOf(t, c.Client, "a"))
 	leader.Kill()
 	load.awaitProgress(t)
-	must(t, leader.Start(), c.AwaitReady(t.Context()))
+	expect.Must(t, leader.Start(), c.AwaitReady(t.Context()))
 	load.awaitProgress(t)
 
 	c.KillAll()
-	must(t, c.StartAll())
+	expect.Must(t, c.StartAll())
 	load.awaitProgress(t)
 	load.wantExactlyOnce(t)
 }
@@ -36,5 +37,5 @@ func TestAPausedLeaderServesNoStaleReadWhenItWakes(t *testing.T) {
 	apply(t, c.Client, (leader.Index+1)%3, "s", retitle("n", "new"))
 	leader.Resume()
 	wantTitle(t, c.Client, leader.Index, "s", "n", "new")
-	must(t, c.Verify(t.Context(), leader.Index))
+	expect.Must(t, c.Verify(t.Context(), leader.Index))
 }

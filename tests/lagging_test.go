@@ -13,6 +13,7 @@ import (
 	"time"
 
 	"github.com/synodsync/synod/internal/cluster"
+	"github.com/synodsync/synod/internal/expect"
 	"github.com/synodsync/synod/internal/testcluster"
 	"github.com/synodsync/synod/protocol"
 )
@@ -108,7 +109,7 @@ func TestASlowFollowerNeedsOneSnapshotUnderSteadyWrites(t *testing.T) {
 			return nil
 		})
 	}})
-	must(t, c.Node(late).Crash())
+	expect.Must(t, c.Node(late).Crash())
 	apply(t, c.Client, 0, "s", newNote("large", noise(stateBytes)))
 	for i := range 40 {
 		apply(t, c.Client, 0, "s", newNote(fmt.Sprint("early ", i), "x"))
@@ -117,7 +118,7 @@ func TestASlowFollowerNeedsOneSnapshotUnderSteadyWrites(t *testing.T) {
 	awaitTrim(t, c.Node(1), 20)
 
 	slowBytes.Store(stateBytes / 2)
-	must(t, c.Node(late).Start())
+	expect.Must(t, c.Node(late).Start())
 	installs := func() int { return strings.Count(c.Node(late).Log.String(), `"installed a snapshot" shard=0`) }
 	written := 0
 	until(t, func() error {
@@ -129,5 +130,5 @@ func TestASlowFollowerNeedsOneSnapshotUnderSteadyWrites(t *testing.T) {
 	})
 	apply(t, c.Client, 0, "s", newNote("last", "x"))
 	until(t, func() error { return hasNote(t, c, late, "last") })
-	equal(t, "installs", installs(), 1)
+	expect.Equal(t, "installs", installs(), 1)
 }

@@ -7,6 +7,7 @@ import (
 	"sync/atomic"
 	"testing"
 
+	"github.com/synodsync/synod/internal/expect"
 	"github.com/synodsync/synod/internal/testcluster"
 	"github.com/synodsync/synod/protocol"
 )
@@ -89,7 +90,7 @@ func (l *load) wantExactlyOnce(t *testing.T) {
 	l.stop()
 	feeds := map[string]map[int64]string{}
 	for _, w := range l.writers {
-		must(t, w.err)
+		expect.Must(t, w.err)
 		if feeds[w.space] == nil {
 			feeds[w.space] = map[int64]string{}
 		}
@@ -102,17 +103,17 @@ func (l *load) wantExactlyOnce(t *testing.T) {
 	}
 	for node := range l.client.URLs() {
 		for _, w := range l.writers {
-			equal(t, "the retries of "+w.replica, l.replay(t, node, w), w.results)
+			expect.Equal(t, "the retries of "+w.replica, l.replay(t, node, w), w.results)
 		}
 		for space, want := range feeds {
 			got := map[int64]string{}
 			for _, commit := range commits(t, l.client, node, space) {
 				got[commit.Commit] = commit.Provenance.MutationID
 			}
-			equal(t, "the feed of "+space, got, want)
+			expect.Equal(t, "the feed of "+space, got, want)
 		}
 	}
-	must(t, l.client.Verify(t.Context(), 0))
+	expect.Must(t, l.client.Verify(t.Context(), 0))
 }
 
 func (l *load) replay(t *testing.T, node int, w *writer) (results []protocol.Result) {

@@ -9,6 +9,7 @@ import (
 	"time"
 
 	"github.com/synodsync/synod/internal/cluster"
+	"github.com/synodsync/synod/internal/expect"
 	"github.com/synodsync/synod/internal/testcluster"
 	"github.com/synodsync/synod/protocol"
 )
@@ -18,11 +19,11 @@ func TestOneFounderAlone(t *testing.T) {
 	c := testcluster.Start(t, testcluster.Options{Nodes: 1, Configure: func(_ int, config *cluster.Config) { config.Founders, config.Join = nil, nil }})
 	id := status(t, c.Client, 0).ID
 	apply(t, c.Client, 0, "s", newNote("n", "kept"))
-	must(t, c.Node(0).PowerOff(), c.Node(0).Start())
+	expect.Must(t, c.Node(0).PowerOff(), c.Node(0).Start())
 	wantTitle(t, c.Client, 0, "s", "n", "kept")
 	wantService(t, c.Client, "alone", 0)
-	equal(t, "the cluster's id", status(t, c.Client, 0).ID, id)
-	must(t, c.Verify(t.Context(), 0))
+	expect.Equal(t, "the cluster's id", status(t, c.Client, 0).ID, id)
+	expect.Must(t, c.Verify(t.Context(), 0))
 }
 
 func TestFiveFoundersServeShardsThatTheyDoNotHold(t *testing.T) {
@@ -30,14 +31,14 @@ func TestFiveFoundersServeShardsThatTheyDoNotHold(t *testing.T) {
 	c := testcluster.Start(t, testcluster.Options{Nodes: 5, Shards: 5})
 	held := map[string]int{}
 	for _, shard := range status(t, c.Client, 0).Shards {
-		equal(t, "voters", len(shard.Voters), 3)
+		expect.Equal(t, "voters", len(shard.Voters), 3)
 		for _, name := range shard.Voters {
 			held[name]++
 		}
 	}
-	equal(t, "replicas by node", held, map[string]int{"n1": 3, "n2": 3, "n3": 3, "n4": 3, "n5": 3})
+	expect.Equal(t, "replicas by node", held, map[string]int{"n1": 3, "n2": 3, "n3": 3, "n4": 3, "n5": 3})
 	wantService(t, c.Client, "five", 0, 1, 2, 3, 4)
-	must(t, c.Verify(t.Context(), 4))
+	expect.Must(t, c.Verify(t.Context(), 4))
 
 	stranger := strangerTo(t, c.Client, "s")
 	apply(t, c.Client, stranger, "s", newNote("n", "before"))
@@ -69,9 +70,9 @@ func TestALongPollWakesOnANodeThatHoldsNoReplica(t *testing.T) {
 		}
 		polled <- err
 	}()
-	must(t, c.Verify(ctx, 0))
+	expect.Must(t, c.Verify(ctx, 0))
 	apply(t, c.Client, 0, "s", newNote("n", "news"))
-	must(t, <-polled)
+	expect.Must(t, <-polled)
 }
 
 func TestANodeJoinsLater(t *testing.T) {
@@ -79,17 +80,17 @@ func TestANodeJoinsLater(t *testing.T) {
 	c := testcluster.Start(t, testcluster.Options{})
 	apply(t, c.Client, 0, "s", newNote("n", "from before"))
 	newcomer, err := c.Add()
-	must(t, err)
-	must(t, newcomer.Start(), c.AwaitReady(t.Context()))
+	expect.Must(t, err)
+	expect.Must(t, newcomer.Start(), c.AwaitReady(t.Context()))
 	wantTitle(t, c.Client, newcomer.Index, "s", "n", "from before")
 	wantService(t, c.Client, "joined", 3, 0)
 	awaitStates(t, c.Client, 0, "n1 alive", "n2 alive", "n3 alive", "n4 alive")
-	equal(t, "the cluster's id", status(t, c.Client, newcomer.Index).ID, status(t, c.Client, 0).ID)
+	expect.Equal(t, "the cluster's id", status(t, c.Client, newcomer.Index).ID, status(t, c.Client, 0).ID)
 
-	must(t, newcomer.PowerOff(), newcomer.Start())
+	expect.Must(t, newcomer.PowerOff(), newcomer.Start())
 	wantService(t, c.Client, "restarted", 3, 0)
-	must(t, c.Verify(t.Context(), newcomer.Index))
-	must(t, newcomer.Stop())
+	expect.Must(t, c.Verify(t.Context(), newcomer.Index))
+	expect.Must(t, newcomer.Stop())
 	awaitStates(t, c.Client, 0, "n1 alive", "n2 alive", "n3 alive", "n4 dead")
 }
 
@@ -112,9 +113,9 @@ func TestAWipedFirstFounderThatIsCutOffWaits(t *testing.T) {
 	c := testcluster.Start(t, testcluster.Options{})
 	id, first := status(t, c.Client, 0).ID, c.Node(0)
 	apply(t, c.Client, 0, "s", newNote("n", "kept"))
-	must(t, first.Wipe())
+	expect.Must(t, first.Wipe())
 	c.Isolate(first.Index)
-	must(t, first.Start())
+	expect.Must(t, first.Start())
 
 	awaitLog(t, &first.Log, "founder n2 to appear")
 	_, err := c.Push(t.Context(), first.Index, "s", newNote("lost", "x"))
@@ -123,14 +124,14 @@ func TestAWipedFirstFounderThatIsCutOffWaits(t *testing.T) {
 
 	c.Heal()
 	wantTitle(t, c.Client, first.Index, "s", "n", "kept")
-	equal(t, "the cluster's id", status(t, c.Client, first.Index).ID, id)
+	expect.Equal(t, "the cluster's id", status(t, c.Client, first.Index).ID, id)
 }
 
 // Each request for admission takes seconds here, and that must not put off the news.
 func TestAWipedNodeSaysSoonThatTheMajorityIsMissing(t *testing.T) {
 	t.Parallel()
 	c := testcluster.Start(t, testcluster.Options{})
-	must(t, c.Node(1).Wipe(), c.Node(2).Wipe(), c.Node(1).Start())
+	expect.Must(t, c.Node(1).Wipe(), c.Node(2).Wipe(), c.Node(1).Start())
 	began := time.Now()
 	awaitLog(t, &c.Node(1).Log, "takes a majority")
 	if took := time.Since(began); took > time.Minute {
@@ -141,14 +142,14 @@ func TestAWipedNodeSaysSoonThatTheMajorityIsMissing(t *testing.T) {
 func TestFoundersWaitForEachOtherAndSaySo(t *testing.T) {
 	t.Parallel()
 	c := testcluster.Prepare(t, testcluster.Options{})
-	must(t, c.Node(0).Start(), c.Node(1).Start())
+	expect.Must(t, c.Node(0).Start(), c.Node(1).Start())
 	awaitLog(t, &c.Node(0).Log, "founder n3 to appear")
 	for path, want := range map[string]int{"/healthz": http.StatusOK, "/readyz": http.StatusServiceUnavailable} {
 		reply, err := c.As("").Send(t.Context(), 0, testcluster.Request{Path: path})
-		must(t, err)
-		equal(t, path, reply.Status, want)
+		expect.Must(t, err)
+		expect.Equal(t, path, reply.Status, want)
 	}
-	must(t, c.Node(2).Start(), c.As("").AwaitReady(t.Context()))
+	expect.Must(t, c.Node(2).Start(), c.As("").AwaitReady(t.Context()))
 	wantService(t, c.Client, "founded", 0, 1, 2)
 }
 
@@ -157,18 +158,18 @@ func TestRestartOnNewAndThenSwappedAddresses(t *testing.T) {
 	c := testcluster.Start(t, testcluster.Options{})
 	apply(t, c.Client, 0, "s", newNote("n", "kept"))
 	for _, node := range c.Nodes() {
-		must(t, node.Crash(), node.Move())
+		expect.Must(t, node.Crash(), node.Move())
 	}
-	must(t, c.StartAll())
+	expect.Must(t, c.StartAll())
 	wantService(t, c.Client, "new", 0, 1, 2)
 
 	// The third keeps running, so it knows each of the two by the other's address.
-	must(t, c.Node(0).Crash(), c.Node(1).Crash())
+	expect.Must(t, c.Node(0).Crash(), c.Node(1).Crash())
 	c.Node(0).SwapAddresses(c.Node(1))
-	must(t, c.StartAll())
+	expect.Must(t, c.StartAll())
 	wantService(t, c.Client, "swapped", 0, 1, 2)
 	wantTitle(t, c.Client, 0, "s", "n", "kept")
-	must(t, c.Verify(t.Context(), 2))
+	expect.Must(t, c.Verify(t.Context(), 2))
 }
 
 func TestARollingRestartUnderLoad(t *testing.T) {
@@ -177,7 +178,7 @@ func TestARollingRestartUnderLoad(t *testing.T) {
 	load := startLoad(t, c.Client, "a", "b", "c", "d")
 	for _, node := range c.Nodes() {
 		load.awaitProgress(t)
-		must(t, errors.Join(node.Stop(), node.Start()), c.AwaitReady(t.Context()))
+		expect.Must(t, errors.Join(node.Stop(), node.Start()), c.AwaitReady(t.Context()))
 	}
 	load.wantExactlyOnce(t)
 }

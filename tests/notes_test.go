@@ -5,6 +5,7 @@ import (
 	"strconv"
 	"testing"
 
+	"github.com/synodsync/synod/internal/expect"
 	"github.com/synodsync/synod/internal/testcluster"
 	"github.com/synodsync/synod/protocol"
 )
@@ -42,7 +43,7 @@ func apply(t *testing.T, c *testcluster.Client, node int, space string, m protoc
 func wantTitle(t *testing.T, c *testcluster.Client, node int, space, entity, title string) {
 	t.Helper()
 	record := retry(t, func() (protocol.Record, error) { return c.Record(t.Context(), node, space, "notes", entity) })
-	equal(t, "the title on "+testcluster.Name(node), string(record.Fields["title"]), strconv.Quote(title))
+	expect.Equal(t, "the title on "+testcluster.Name(node), string(record.Fields["title"]), strconv.Quote(title))
 }
 
 func commits(t *testing.T, c *testcluster.Client, node int, space string) []protocol.Commit {

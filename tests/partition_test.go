@@ -7,6 +7,7 @@ import (
 	"testing"
 	"time"
 
+	"github.com/synodsync/synod/internal/expect"
 	"github.com/synodsync/synod/internal/testcluster"
 	"github.com/synodsync/synod/protocol"
 )
@@ -33,13 +34,13 @@ func sendDoomed(t *testing.T, sending *sync.WaitGroup, c *testcluster.Client, no
 // code checks what every such reply must be, and returns its code.
 func (d *doomed) code(t *testing.T) protocol.Code {
 	t.Helper()
-	must(t, d.err)
+	expect.Must(t, d.err)
 	code := testcluster.Code(problemOf(d.reply))
 	switch {
 	case d.took > answerWithin:
 		t.Errorf("the answer took %s", d.took)
 	case code == protocol.CodeUnavailable:
-		equal(t, "Retry-After", d.reply.Header.Get("Retry-After"), "1")
+		expect.Equal(t, "Retry-After", d.reply.Header.Get("Retry-After"), "1")
 	case code != protocol.CodeOutcomeUnknown:
 		t.Errorf("got %d %s, want 503 or 504", d.reply.Status, d.reply.Body)
 	}
@@ -88,7 +89,7 @@ func TestANodeCutOffAcknowledgesNothingAndServesNoStaleRead(t *testing.T) {
 			lone := (leaderOf(t, c.Client, "s") + offset) % 3
 			other := (lone + 1) % 3
 			apply(t, c.Client, lone, "s", newNote("n", "old"))
-			must(t, c.Verify(t.Context(), lone))
+			expect.Must(t, c.Verify(t.Context(), lone))
 
 			var sending sync.WaitGroup
 			defer sending.Wait()
@@ -103,18 +104,18 @@ func TestANodeCutOffAcknowledgesNothingAndServesNoStaleRead(t *testing.T) {
 			unavailable = append(unavailable, ask(pushOf(newNote("late", "late"))), ask(putOf("late")))
 
 			stale := call[protocol.Record](t, c.Client, lone, testcluster.Request{Path: read.Path + "?consistency=stale"})
-			equal(t, "a read that asks for stale data", string(stale.Fields["title"]), `"old"`)
+			expect.Equal(t, "a read that asks for stale data", string(stale.Fields["title"]), `"old"`)
 			call[any](t, c.Client, lone, testcluster.Request{Path: "/healthz"})
 			sending.Wait()
 			for _, d := range unavailable {
-				equal(t, "the code", d.code(t), protocol.CodeUnavailable)
+				expect.Equal(t, "the code", d.code(t), protocol.CodeUnavailable)
 			}
 
 			c.Heal()
 			wantTitle(t, c.Client, lone, "s", "n", "new")
-			must(t, c.Verify(t.Context(), lone))
+			expect.Must(t, c.Verify(t.Context(), lone))
 			written := effects(t, c.Client, lone)
-			equal(t, "effects of the late writes", written["late"], 0)
+			expect.Equal(t, "effects of the late writes", written["late"], 0)
 			for entity, d := range early {
 				if code := d.code(t); written[entity] > 1 || written[entity] == 1 && code != protocol.CodeOutcomeUnknown {
 					t.Errorf("%q was answered %s, and applied %d times", entity, code, written[entity])
@@ -148,12 +149,12 @@ func TestALostReplyIsUnknownAndItsRetryHasOneEffect(t *testing.T) {
 			continue
 		}
 
-		equal(t, "the push's code", pushed.code(t), protocol.CodeOutcomeUnknown)
-		equal(t, "the plain write's code", put.code(t), protocol.CodeOutcomeUnknown)
-		must(t, c.Node(leader).Crash())
-		equal(t, "replayed", apply(t, c.Client, gateway, "s", newNote(entity, "once")).Replayed, true)
+		expect.Equal(t, "the push's code", pushed.code(t), protocol.CodeOutcomeUnknown)
+		expect.Equal(t, "the plain write's code", put.code(t), protocol.CodeOutcomeUnknown)
+		expect.Must(t, c.Node(leader).Crash())
+		expect.Equal(t, "replayed", apply(t, c.Client, gateway, "s", newNote(entity, "once")).Replayed, true)
 		written = effects(t, c.Client, gateway)
-		equal(t, "effects", []int{written[entity], written[entity+" put"]}, []int{1, 1})
+		expect.Equal(t, "effects", []int{written[entity], written[entity+" put"]}, []int{1, 1})
 		return
 	}
 }

@@ -9,6 +9,7 @@ import (
 	"testing"
 
 	"github.com/synodsync/synod/internal/cluster"
+	"github.com/synodsync/synod/internal/expect"
 	"github.com/synodsync/synod/internal/testcluster"
 )
 
@@ -34,7 +35,7 @@ func TestANodeThatMissedATrimCatchesUpBySnapshot(t *testing.T) {
 		Configure: func(_ int, config *cluster.Config) { config.LogBytes = 8 << 10 },
 	})
 	late, title := c.Node(2), strings.Repeat("x", 1000)
-	must(t, late.Crash())
+	expect.Must(t, late.Crash())
 	first := apply(t, c.Client, 0, "s", newNote("first", title))
 	for i := range notes {
 		apply(t, c.Client, 0, "s", newNote(strconv.Itoa(i), title))
@@ -42,15 +43,15 @@ func TestANodeThatMissedATrimCatchesUpBySnapshot(t *testing.T) {
 	awaitTrim(t, c.Node(0), notes/2)
 	awaitTrim(t, c.Node(1), notes/2)
 
-	must(t, late.Start())
+	expect.Must(t, late.Start())
 	awaitLog(t, &late.Log, `"installed a snapshot" shard=0`)
-	must(t, c.Verify(t.Context(), late.Index))
+	expect.Must(t, c.Verify(t.Context(), late.Index))
 
 	// What it installed is durable, and is all that a majority needs of it.
-	must(t, late.PowerOff(), c.Node(0).Crash(), late.Start())
+	expect.Must(t, late.PowerOff(), c.Node(0).Crash(), late.Start())
 	first.Replayed = true
-	equal(t, "the retry", apply(t, c.Client, late.Index, "s", newNote("first", title)), first)
-	equal(t, "commits", len(commits(t, c.Client, late.Index, "s")), notes+1)
+	expect.Equal(t, "the retry", apply(t, c.Client, late.Index, "s", newNote("first", title)), first)
+	expect.Equal(t, "commits", len(commits(t, c.Client, late.Index, "s")), notes+1)
 	wantService(t, c.Client, "after", 1, 2)
-	equal(t, "installs", strings.Count(late.Log.String(), `"installed a snapshot" shard=0`), 1)
+	expect.Equal(t, "installs", strings.Count(late.Log.String(), `"installed a snapshot" shard=0`), 1)
 }

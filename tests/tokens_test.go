@@ -13,6 +13,7 @@ import (
 	"github.com/golang-jwt/jwt/v5"
 
 	"github.com/synodsync/synod/internal/auth"
+	"github.com/synodsync/synod/internal/expect"
 	"github.com/synodsync/synod/internal/secret"
 	"github.com/synodsync/synod/internal/testcluster"
 	"github.com/synodsync/synod/protocol"
@@ -28,7 +29,7 @@ func userToken(t *testing.T, method jwt.SigningMethod, key any, changes jwt.MapC
 	token := jwt.NewWithClaims(method, claims)
 	token.Header["kid"] = "k1"
 	text, err := token.SignedString(key)
-	must(t, err)
+	expect.Must(t, err)
 	return text
 }
 
@@ -36,7 +37,7 @@ func userToken(t *testing.T, method jwt.SigningMethod, key any, changes jwt.MapC
 func startProvider(t *testing.T) (url string, key ed25519.PrivateKey) {
 	t.Helper()
 	public, key, err := ed25519.GenerateKey(nil)
-	must(t, err)
+	expect.Must(t, err)
 	provider := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, _ *http.Request) {
 		fmt.Fprintf(w, `{"keys":[{"kty":"OKP","crv":"Ed25519","kid":"k1","x":%q}]}`, base64.RawURLEncoding.EncodeToString(public))
 	}))
@@ -56,7 +57,7 @@ func TestWhatEachKindOfTokenOpens(t *testing.T) {
 	}
 	provider := func(changes jwt.MapClaims) string { return userToken(t, jwt.SigningMethodEdDSA, providerKey, changes) }
 	_, strangeKey, err := ed25519.GenerateKey(nil)
-	must(t, err)
+	expect.Must(t, err)
 
 	// The statuses are of writing to "s", reading "team/1", the cluster's status and the list of spaces.
 	user, nothing, unknown := [4]int{200, 403, 403, 403}, [4]int{403, 403, 403, 403}, [4]int{401, 401, 401, 401}
@@ -91,10 +92,10 @@ func TestWhatEachKindOfTokenOpens(t *testing.T) {
 			reply := send(t, c.As(test.token), 0, request)
 			if got[i] = reply.Status; reply.Status == http.StatusUnauthorized {
 				refused(t, test.name, problemOf(reply), protocol.CodeUnauthenticated)
-				equal(t, "WWW-Authenticate", reply.Header.Get("WWW-Authenticate"), "Bearer")
+				expect.Equal(t, "WWW-Authenticate", reply.Header.Get("WWW-Authenticate"), "Bearer")
 			}
 		}
-		if equal(t, test.name, got, test.want); test.want[0] == http.StatusOK {
+		if expect.Equal(t, test.name, got, test.want); test.want[0] == http.StatusOK {
 			writes++
 		}
 	}

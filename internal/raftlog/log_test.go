@@ -2,7 +2,6 @@ package raftlog
 
 import (
 	"bytes"
-	"errors"
 	"log/slog"
 	"math/rand/v2"
 	"path/filepath"
@@ -16,14 +15,8 @@ import (
 	"github.com/hashicorp/raft"
 
 	"github.com/synodsync/synod/internal/disk"
+	"github.com/synodsync/synod/internal/expect"
 )
-
-func must(t *testing.T, errs ...error) {
-	t.Helper()
-	if err := errors.Join(errs...); err != nil {
-		t.Fatal(err)
-	}
-}
 
 // fixture is a log that can be opened again, as after a crash.
 type fixture struct {
@@ -36,14 +29,14 @@ func (f *fixture) reopen(t *testing.T) {
 	t.Helper()
 	var err error
 	f.Log, err = New(f.reopenStore(), NewWatchdog(func(err error) { f.failures = append(f.failures, err) }, func(time.Duration) {}))
-	must(t, err)
+	expect.Must(t, err)
 }
 
 func openShared(t *testing.T, fs vfs.FS) *Shared {
 	t.Helper()
 	shared, err := OpenShared(disk.Disk{FS: fs, Log: slog.New(slog.DiscardHandler), Fail: func(err error) { t.Error(err) }}, "log")
-	must(t, err)
-	t.Cleanup(func() { must(t, shared.Close()) })
+	expect.Must(t, err)
+	t.Cleanup(func() { expect.Must(t, shared.Close()) })
 	return shared
 }
 
@@ -64,11 +57,11 @@ func onBothStores(t *testing.T, test func(*testing.T, *fixture)) {
 	})
 	t.Run("bolt", func(t *testing.T) {
 		path, closeStore := filepath.Join(t.TempDir(), "log.db"), func() error { return nil }
-		t.Cleanup(func() { must(t, closeStore()) })
+		t.Cleanup(func() { expect.Must(t, closeStore()) })
 		run(t, func() Store {
-			must(t, closeStore())
+			expect.Must(t, closeStore())
 			store, err := OpenBolt(path)
-			must(t, err)
+			expect.Must(t, err)
 			closeStore = store.Close
 			return store
 		})
@@ -90,7 +83,7 @@ func wantEntries(t *testing.T, l *Log, want []*raft.Log) {
 	first, last := l.Bounds()
 	for index := first; index <= last && index > 0; index++ {
 		log := new(raft.Log)
-		must(t, l.GetLog(index, log))
+		expect.Must(t, l.GetLog(index, log))
 		if got = append(got, log); index > first {
 			size += int64(entryOverheadBytes + len(log.Data))
 		}
@@ -114,39 +107,39 @@ func TestRandomUseMatchesAList(t *testing.T) {
 		random := rand.New(rand.NewPCG(1, 2))
 		wantEntries(t, f.Log, nil)
 		want := entries(3, 2*tailEntries, 1, 100)
-		must(t, f.StoreLogs(want))
+		expect.Must(t, f.StoreLogs(want))
 		for term := uint64(2); term < 50; term++ {
 			last, kept := want[len(want)-1].Index, 1+random.IntN(len(want))
 			switch random.IntN(8) {
 			case 0, 1:
 				if kept < len(want) {
-					must(t, f.DeleteRange(want[kept].Index, last))
+					expect.Must(t, f.DeleteRange(want[kept].Index, last))
 				}
 				want = want[:kept]
 			case 2, 3:
-				must(t, f.Trim(want[kept-1].Index, 0))
+				expect.Must(t, f.Trim(want[kept-1].Index, 0))
 				want = want[kept-1:]
 			case 4:
 				want = []*raft.Log{{Index: want[kept-1].Index + uint64(random.IntN(20)), Term: term, Type: raft.LogNoop}}
-				must(t, f.Reset(want[0].Index, term))
+				expect.Must(t, f.Reset(want[0].Index, term))
 			}
 			wantEntries(t, f.Log, want)
 			next := want[len(want)-1].Index + 1
 			added := entries(next, next+uint64(random.IntN(20)), term, entryOverheadBytes+random.IntN(500))
-			must(t, f.StoreLogs(added))
+			expect.Must(t, f.StoreLogs(added))
 			if want = append(want, added...); random.IntN(4) == 0 {
 				f.reopen(t)
 			}
 			wantEntries(t, f.Log, want)
 		}
-		must(t, f.failures...)
+		expect.Must(t, f.failures...)
 	})
 }
 
 func TestTrimmingKeepsEnoughBytesAndWhatIsNeeded(t *testing.T) {
 	onBothStores(t, func(t *testing.T, f *fixture) {
 		all := append(entries(1, 10, 1, 10_000), entries(11, 30, 1, 100)...)
-		must(t, f.StoreLogs(all))
+		expect.Must(t, f.StoreLogs(all))
 		for _, step := range []struct {
 			keepIndex, wantFirst uint64
 			keepBytes            int64
@@ -158,7 +151,7 @@ func TestTrimmingKeepsEnoughBytesAndWhatIsNeeded(t *testing.T) {
 			{keepIndex: 30, keepBytes: 501, wantFirst: 24},
 			{keepIndex: 30, keepBytes: 0, wantFirst: 30},
 		} {
-			must(t, f.Trim(step.keepIndex, step.keepBytes))
+			expect.Must(t, f.Trim(step.keepIndex, step.keepBytes))
 			wantEntries(t, f.Log, all[step.wantFirst-1:])
 		}
 	})
@@ -167,7 +160,7 @@ func TestTrimmingKeepsEnoughBytesAndWhatIsNeeded(t *testing.T) {
 func TestTheTailInMemoryIsBoundedInBytes(t *testing.T) {
 	onBothStores(t, func(t *testing.T, f *fixture) {
 		all := entries(1, 8, 1, tailBytes/2)
-		must(t, f.StoreLogs(all))
+		expect.Must(t, f.StoreLogs(all))
 		if len(f.tail) > 3 {
 			t.Errorf("%d large entries stay in memory", len(f.tail))
 		}
@@ -177,7 +170,7 @@ func TestTheTailInMemoryIsBoundedInBytes(t *testing.T) {
 
 func TestAGapStopsTheNode(t *testing.T) {
 	onBothStores(t, func(t *testing.T, f *fixture) {
-		must(t, f.StoreLogs(entries(1, 2, 1, 100)))
+		expect.Must(t, f.StoreLogs(entries(1, 2, 1, 100)))
 		if err := f.StoreLogs(entries(4, 4, 1, 100)); err == nil || len(f.failures) != 1 {
 			t.Errorf("got %v and the failures %v", err, f.failures)
 		}
@@ -188,9 +181,9 @@ func TestAGapStopsTheNode(t *testing.T) {
 func TestADamagedEntryStopsTheNode(t *testing.T) {
 	onBothStores(t, func(t *testing.T, f *fixture) {
 		var stored raft.Log
-		must(t, f.StoreLogs(entries(1, 3, 1, 100)), f.store.GetLog(2, &stored))
+		expect.Must(t, f.StoreLogs(entries(1, 3, 1, 100)), f.store.GetLog(2, &stored))
 		stored.Data[0]++
-		must(t, f.store.StoreLog(&stored))
+		expect.Must(t, f.store.StoreLog(&stored))
 		f.tail = nil
 		if err := f.GetLog(2, new(raft.Log)); !disk.IsCorrupt(err) || len(f.failures) != 1 {
 			t.Errorf("got %v and the failures %v", err, f.failures)
@@ -205,15 +198,15 @@ func TestAVoteIsStoredWholeOrNotAtAll(t *testing.T) {
 			f.reopen(t)
 			term, termErr := f.GetUint64([]byte(raftVoteTerm))
 			candidate, candidateErr := f.Get([]byte(raftVoteCandidate))
-			if must(t, termErr, candidateErr); term != wantTerm || string(candidate) != wantCandidate {
+			if expect.Must(t, termErr, candidateErr); term != wantTerm || string(candidate) != wantCandidate {
 				t.Errorf("the vote is for %q in term %d, want %q in %d", candidate, term, wantCandidate, wantTerm)
 			}
 		}
 		wantVote(0, "")
-		must(t, f.SetUint64([]byte(raftVoteTerm), 4), f.Set([]byte(raftVoteCandidate), []byte("a")))
+		expect.Must(t, f.SetUint64([]byte(raftVoteTerm), 4), f.Set([]byte(raftVoteCandidate), []byte("a")))
 		wantVote(4, "a")
 		// The node crashes between raft's two writes.
-		must(t, f.SetUint64([]byte(raftTerm), 5), f.SetUint64([]byte(raftVoteTerm), 5))
+		expect.Must(t, f.SetUint64([]byte(raftTerm), 5), f.SetUint64([]byte(raftVoteTerm), 5))
 		wantVote(4, "a")
 		if term, err := f.Term(); term != 5 || err != nil {
 			t.Errorf("the term is %d, with %v", term, err)
@@ -226,14 +219,14 @@ func TestReplicasOfTheSharedStoreAreApart(t *testing.T) {
 	shared := openShared(t, vfs.NewMem())
 	open := func(number uint32) *Log {
 		l, err := New(shared.Replica(number), NewWatchdog(func(err error) { t.Error(err) }, func(time.Duration) {}))
-		must(t, err)
+		expect.Must(t, err)
 		return l
 	}
 	for number := uint32(255); number <= 257; number++ {
 		l := open(number)
-		must(t, l.StoreLogs(entries(1, 3, uint64(number), 100)), l.SetTerm(uint64(number)))
+		expect.Must(t, l.StoreLogs(entries(1, 3, uint64(number), 100)), l.SetTerm(uint64(number)))
 	}
-	must(t, shared.Drop(256))
+	expect.Must(t, shared.Drop(256))
 	for number, want := range map[uint32][]*raft.Log{255: entries(1, 3, 255, 100), 256: nil, 257: entries(1, 3, 257, 100)} {
 		l := open(number)
 		wantEntries(t, l, want)
@@ -247,8 +240,8 @@ func TestABoltFileOfANewerFormatIsRefused(t *testing.T) {
 	t.Parallel()
 	path := filepath.Join(t.TempDir(), "log.db")
 	store, err := OpenBolt(path)
-	must(t, err)
-	must(t, store.Set([]byte("format"), []byte("999")), store.Close())
+	expect.Must(t, err)
+	expect.Must(t, store.Set([]byte("format"), []byte("999")), store.Close())
 	if _, err := OpenBolt(path); err == nil || !strings.Contains(err.Error(), "run a newer Synod") {
 		t.Errorf("got %v", err)
 	}

@@ -4,6 +4,7 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/synodsync/synod/internal/expect"
 	"github.com/synodsync/synod/internal/fsm"
 	"github.com/synodsync/synod/internal/store"
 )
@@ -21,7 +22,7 @@ func (r *rig) accept(call appendCall) {
 	r.t.Helper()
 	call.From = second.String()
 	reply, err := r.onAppend(r.t.Context(), &call)
-	if must(r.t, err); !reply.Success {
+	if expect.Must(r.t, err); !reply.Success {
 		r.t.Fatalf("the append after entry %d was refused: %+v", call.PrevIndex, reply)
 	}
 }
@@ -29,7 +30,7 @@ func (r *rig) accept(call appendCall) {
 func (r *rig) offer(offer *snapshotOffer, staged *store.Staged) verdict {
 	r.t.Helper()
 	reply, err := r.consider(r.t.Context(), offer, staged)
-	must(r.t, err)
+	expect.Must(r.t, err)
 	return *reply
 }
 
@@ -41,68 +42,68 @@ func TestAStaleTailIsNeverCommitted(t *testing.T) {
 
 	// The next leader has only "a" of these, and has committed up to 5 without this replica.
 	r.accept(appendCall{Term: 3, Commit: 5})
-	equal(t, "the commit index after a heartbeat", r.commitIndex(), 0)
+	expect.Equal(t, "the commit index after a heartbeat", r.commitIndex(), 0)
 	r.accept(appendCall{Term: 3, PrevIndex: 3, PrevTerm: 2, Commit: 5})
-	equal(t, "the commit index after an append that proves entry 3", r.commitIndex(), 3)
+	expect.Equal(t, "the commit index after an append that proves entry 3", r.commitIndex(), 3)
 
 	r.accept(appendCall{Term: 3, PrevIndex: 3, PrevTerm: 2, Commit: 5, Entries: letters(4, 3, "bc")})
-	equal(t, "the state", r.applied(5), "abc")
-	equal(t, "the log", r.bounds(), []uint64{founded, 5})
+	expect.Equal(t, "the state", r.applied(5), "abc")
+	expect.Equal(t, "the log", r.bounds(), []uint64{founded, 5})
 }
 
 func TestAnAnnouncementCommitsOnlyTheEntryThatItNames(t *testing.T) {
 	r := newFollower(t)
 	announce := func(term, index uint64) {
 		_, err := r.onAnnounce(t.Context(), &point{From: second.String(), Term: term, Index: index})
-		must(t, err)
+		expect.Must(t, err)
 	}
 	r.accept(appendCall{Term: 2, PrevIndex: founded, PrevTerm: 1, Entries: letters(3, 2, "aXY")})
 	announce(2, 3)
-	equal(t, "the state", r.applied(3), "a")
+	expect.Equal(t, "the state", r.applied(3), "a")
 
 	announce(3, 4)
 	await(t, "the announcement to reach raft", func() bool { return r.life.Load().raft.CurrentTerm() == 3 })
 	r.accept(appendCall{Term: 3})
-	equal(t, "the commit index", r.commitIndex(), 3)
+	expect.Equal(t, "the commit index", r.commitIndex(), 3)
 	r.accept(appendCall{Term: 3, PrevIndex: 3, PrevTerm: 2, Entries: letters(4, 3, "b")})
-	equal(t, "the state", r.applied(4), "ab")
+	expect.Equal(t, "the state", r.applied(4), "ab")
 }
 
 func TestASnapshotReplacesAStaleTailOnce(t *testing.T) {
 	r := newFollower(t)
 	r.accept(appendCall{Term: 2, PrevIndex: founded, PrevTerm: 1, Entries: letters(3, 2, "UVWXYZ")})
 	offer, staged := r.stage(3, letters(3, 3, "abc"))
-	equal(t, "the answer to the offer", r.offer(offer, nil), verdict{Term: 3, Wanted: true})
-	equal(t, "the answer to the data", r.offer(offer, staged), verdict{Term: 3, Granted: true})
-	equal(t, "the log", r.bounds(), []uint64{5, 5})
-	equal(t, "the answer to a repeat", r.offer(offer, nil), verdict{Term: 3, Granted: true})
+	expect.Equal(t, "the answer to the offer", r.offer(offer, nil), verdict{Term: 3, Wanted: true})
+	expect.Equal(t, "the answer to the data", r.offer(offer, staged), verdict{Term: 3, Granted: true})
+	expect.Equal(t, "the log", r.bounds(), []uint64{5, 5})
+	expect.Equal(t, "the answer to a repeat", r.offer(offer, nil), verdict{Term: 3, Granted: true})
 
 	// An append that was delayed begins before the log does now.
 	r.accept(appendCall{Term: 3, PrevIndex: founded, PrevTerm: 1, Entries: letters(3, 3, "a")})
 	r.accept(appendCall{Term: 3, PrevIndex: founded, PrevTerm: 1, Commit: 6, Entries: letters(3, 3, "abcd")})
-	equal(t, "the state", r.applied(6), "abcd")
+	expect.Equal(t, "the state", r.applied(6), "abcd")
 }
 
 func TestASnapshotThatWasOvertakenErasesNothing(t *testing.T) {
 	r := newFollower(t)
 	offer, staged := r.stage(2, letters(3, 2, "ab"))
-	equal(t, "the answer to the offer", r.offer(offer, nil), verdict{Term: 2, Wanted: true})
+	expect.Equal(t, "the answer to the offer", r.offer(offer, nil), verdict{Term: 2, Wanted: true})
 	r.accept(appendCall{Term: 2, PrevIndex: founded, PrevTerm: 1, Entries: letters(3, 2, "abcd")})
-	equal(t, "the answer while the log covers it", r.offer(offer, staged), verdict{Term: 2, Granted: true})
-	equal(t, "the log", r.bounds(), []uint64{founded, 6})
+	expect.Equal(t, "the answer while the log covers it", r.offer(offer, staged), verdict{Term: 2, Granted: true})
+	expect.Equal(t, "the log", r.bounds(), []uint64{founded, 6})
 
 	r.accept(appendCall{Term: 2, PrevIndex: 6, PrevTerm: 2, Commit: 6})
 	r.applied(6)
-	must(t, r.config.Log.Trim(6, 0))
-	equal(t, "the answer once only the state covers it", r.offer(offer, staged), verdict{Term: 2, Granted: true})
-	equal(t, "the state", r.applied(founded), "abcd")
+	expect.Must(t, r.config.Log.Trim(6, 0))
+	expect.Equal(t, "the answer once only the state covers it", r.offer(offer, staged), verdict{Term: 2, Granted: true})
+	expect.Equal(t, "the state", r.applied(founded), "abcd")
 }
 
 func TestADeposedLeadersSnapshotIsRefused(t *testing.T) {
 	r := newFollower(t)
 	r.accept(appendCall{Term: 5})
-	equal(t, "the answer", r.offer(r.stage(4, letters(3, 4, "ab"))), verdict{Term: 5})
-	equal(t, "the state", r.applied(founded), "")
+	expect.Equal(t, "the answer", r.offer(r.stage(4, letters(3, 4, "ab"))), verdict{Term: 5})
+	expect.Equal(t, "the state", r.applied(founded), "")
 }
 
 func TestACrashWithinAnInstallIsRepaired(t *testing.T) {
@@ -110,25 +111,25 @@ func TestACrashWithinAnInstallIsRepaired(t *testing.T) {
 	r.accept(appendCall{Term: 2, PrevIndex: founded, PrevTerm: 1, Entries: letters(3, 2, "WXYZ")})
 	_, staged := r.stage(3, letters(3, 3, "abc"))
 	r.life.Load().stop()
-	must(t, r.config.FSM.Install(staged))
+	expect.Must(t, r.config.FSM.Install(staged))
 
 	r = r.afterPowerLoss().start()
-	equal(t, "the log", r.bounds(), []uint64{5, 5})
+	expect.Equal(t, "the log", r.bounds(), []uint64{5, 5})
 	r.accept(appendCall{Term: 3, PrevIndex: 5, PrevTerm: 3, Commit: 6, Entries: letters(6, 3, "d")})
-	equal(t, "the state", r.applied(6), "abcd")
+	expect.Equal(t, "the state", r.applied(6), "abcd")
 }
 
 func TestAVoteSurvivesAPowerLoss(t *testing.T) {
 	r := newFollower(t)
 	vote := func(candidate ID) bool {
 		reply, err := r.onVote(t.Context(), &voteCall{From: candidate.String(), Term: 2, LastIndex: founded, LastTerm: 1})
-		must(t, err)
+		expect.Must(t, err)
 		return reply.Granted
 	}
-	equal(t, "the first vote", vote(second), true)
+	expect.Equal(t, "the first vote", vote(second), true)
 	r = r.afterPowerLoss().start()
-	equal(t, "a vote for another in that term", vote(third), false)
-	equal(t, "the same vote again", vote(second), true)
+	expect.Equal(t, "a vote for another in that term", vote(third), false)
+	expect.Equal(t, "the same vote again", vote(second), true)
 }
 
 func TestAStateAndALogThatDoNotBelongTogetherAreRefused(t *testing.T) {
@@ -141,7 +142,7 @@ func TestAStateAndALogThatDoNotBelongTogetherAreRefused(t *testing.T) {
 		},
 	} {
 		r := newRig(t, []ID{self})
-		must(t, spoil(r))
+		expect.Must(t, spoil(r))
 		if err := r.tryStart(); err == nil || !strings.Contains(err.Error(), want) {
 			t.Errorf("got %v, want %q", err, want)
 		}

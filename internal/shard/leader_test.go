@@ -13,6 +13,7 @@ import (
 
 	"github.com/hashicorp/raft"
 
+	"github.com/synodsync/synod/internal/expect"
 	"github.com/synodsync/synod/internal/peer"
 )
 
@@ -29,7 +30,7 @@ type puppet struct {
 
 func (r *rig) play(id ID) *puppet {
 	listener, err := net.Listen("tcp", "127.0.0.1:0")
-	must(r.t, err)
+	expect.Must(r.t, err)
 	r.others[id.Node] = listener.Addr().String()
 	p, host := new(puppet), &Host{network: r.network(id.Node)}
 	host.replicas.Store(id.Number, new(Replica))
@@ -56,7 +57,7 @@ func (p *puppet) onAppend(call *appendCall) (*appendReply, error) {
 }
 
 func (r *rig) lead() *rig {
-	must(r.t, r.start().Campaign(r.t.Context()))
+	expect.Must(r.t, r.start().Campaign(r.t.Context()))
 	await(r.t, "the replica to lead", func() bool { return r.Barrier(r.t.Context()) == nil })
 	return r
 }
@@ -75,7 +76,7 @@ func TestEachProposalGetsItsOwnResult(t *testing.T) {
 		proposals.Go(func() { r.commit(fmt.Sprintf("%4d", i)) })
 	}
 	proposals.Wait()
-	equal(t, "the bytes applied", len(r.applied(founded)), 2*maxEntryCommands*4)
+	expect.Equal(t, "the bytes applied", len(r.applied(founded)), 2*maxEntryCommands*4)
 }
 
 func TestAProposalWithoutAMajorityIsUnknownAndThenRefused(t *testing.T) {
@@ -103,7 +104,7 @@ func TestAProposalWithoutAMajorityIsUnknownAndThenRefused(t *testing.T) {
 		_, err := r.Propose(ctx, "", []byte("b"))
 		return errors.Is(err, ErrNotLeader)
 	})
-	equal(t, "the state", r.applied(founded), "")
+	expect.Equal(t, "the state", r.applied(founded), "")
 }
 
 func TestOnlyVotersInNoLaterTermConfirmARead(t *testing.T) {
@@ -155,7 +156,7 @@ func TestAReadNeverJoinsARoundThatHasBegun(t *testing.T) {
 	})
 	finish <- 1
 	finish <- 2
-	equal(t, "the indexes", []uint64{<-first, <-late}, []uint64{1, 2})
+	expect.Equal(t, "the indexes", []uint64{<-first, <-late}, []uint64{1, 2})
 }
 
 func TestReplicationDoesNotBackOffDuringAnOutage(t *testing.T) {
@@ -189,7 +190,7 @@ func TestTheLogIsTrimmedByBytesAndOnlyOnceTheStateIsSynced(t *testing.T) {
 	await(t, "the trim to end", r.order.TryLock)
 	r.order.Unlock()
 	r.commit(command)
-	equal(t, "the bytes applied", len(r.afterPowerLoss().lead().applied(founded)), (commands+1)*len(command))
+	expect.Equal(t, "the bytes applied", len(r.afterPowerLoss().lead().applied(founded)), (commands+1)*len(command))
 }
 
 func TestOnlyAFollowerThatIsInTouchHoldsTheLog(t *testing.T) {
@@ -197,13 +198,13 @@ func TestOnlyAFollowerThatIsInTouchHoldsTheLog(t *testing.T) {
 	var f followers
 	f.heard("a", &appendCall{PrevIndex: 20, Entries: make([]entry, 5)}, &appendReply{Success: true})
 	f.heard("a", &appendCall{PrevIndex: 90}, &appendReply{})
-	equal(t, "the oldest needed", f.oldestNeeded(100), 25)
+	expect.Equal(t, "the oldest needed", f.oldestNeeded(100), 25)
 	release := f.hold("b", 10)
-	equal(t, "during a snapshot", f.oldestNeeded(100), 10)
+	expect.Equal(t, "during a snapshot", f.oldestNeeded(100), 10)
 	release()
-	equal(t, "just after it", f.oldestNeeded(100), 10)
+	expect.Equal(t, "just after it", f.oldestNeeded(100), 10)
 	f.update("b", func(b *follower) { b.neededAt = time.Now().Add(-holdTime) })
-	equal(t, "after it has stalled", f.oldestNeeded(100), 25)
+	expect.Equal(t, "after it has stalled", f.oldestNeeded(100), 25)
 }
 
 func TestTheStampIsTheTimeThatAMajorityHasReached(t *testing.T) {
@@ -227,7 +228,7 @@ func TestTheStampIsTheTimeThatAMajorityHasReached(t *testing.T) {
 				l.followers.heard(raft.ServerID(id.String()), &appendCall{}, &appendReply{Clock: clock * hour})
 			}
 		}
-		equal(t, fmt.Sprintf("the hour for %+v", test), l.stamp()/hour, test.want)
+		expect.Equal(t, fmt.Sprintf("the hour for %+v", test), l.stamp()/hour, test.want)
 	}
 }
 
@@ -235,6 +236,6 @@ func TestAnAppendIsBoundedInBytes(t *testing.T) {
 	t.Parallel()
 	logs := []*raft.Log{{Data: make([]byte, 60)}, {Data: make([]byte, 40)}, {Data: make([]byte, 1)}}
 	for maxBytes, want := range map[int]int{1: 1, 99: 1, 100: 2, 101: 3} {
-		equal(t, fmt.Sprint("entries within ", maxBytes), len(within(logs, maxBytes)), want)
+		expect.Equal(t, fmt.Sprint("entries within ", maxBytes), len(within(logs, maxBytes)), want)
 	}
 }

@@ -3,6 +3,8 @@ package shard
 import (
 	"fmt"
 	"testing"
+
+	"github.com/synodsync/synod/internal/expect"
 )
 
 // fill adds proposals of one size until the queue refuses, and returns how many it took.
@@ -21,21 +23,21 @@ func TestOneSpaceCannotFillTheQueue(t *testing.T) {
 	t.Parallel()
 	const size, counted = 1<<20 - proposalBytes, 1 << 20
 	var q queue
-	equal(t, "taken from one space", fill(&q, oneSpace, size), maxShareBytes/counted)
-	equal(t, "taken from others then", fill(&q, manySpaces, size), (maxQueueBytes-maxShareBytes)/counted)
+	expect.Equal(t, "taken from one space", fill(&q, oneSpace, size), maxShareBytes/counted)
+	expect.Equal(t, "taken from others then", fill(&q, manySpaces, size), (maxQueueBytes-maxShareBytes)/counted)
 	q.take()
-	equal(t, "taken once an entry has left", fill(&q, oneSpace, size), 1)
+	expect.Equal(t, "taken once an entry has left", fill(&q, oneSpace, size), 1)
 	for len(q.take()) > 0 {
 		continue
 	}
-	equal(t, "bytes and shares left", []int{q.bytes, len(q.shares)}, []int{0, 0})
+	expect.Equal(t, "bytes and shares left", []int{q.bytes, len(q.shares)}, []int{0, 0})
 }
 
 func TestSmallProposalsAreBoundedToo(t *testing.T) {
 	t.Parallel()
 	var q queue
-	equal(t, "proposals taken", fill(&q, manySpaces, 0), maxQueueBytes/proposalBytes)
-	equal(t, "commands in an entry", len(q.take()), maxEntryCommands)
+	expect.Equal(t, "proposals taken", fill(&q, manySpaces, 0), maxQueueBytes/proposalBytes)
+	expect.Equal(t, "commands in an entry", len(q.take()), maxEntryCommands)
 }
 
 func TestAnEntryIsBoundedInBytesAndKeepsTheOrder(t *testing.T) {
@@ -46,7 +48,7 @@ func TestAnEntryIsBoundedInBytesAndKeepsTheOrder(t *testing.T) {
 	for _, p := range append(q.take(), q.take()...) {
 		shares = append(shares, p.share)
 	}
-	equal(t, "two entries", shares, []string{"0", "1", "2", "3"})
+	expect.Equal(t, "two entries", shares, []string{"0", "1", "2", "3"})
 }
 
 // Only a proposal that was withdrawn may be reported as not applied.
@@ -56,8 +58,8 @@ func TestAProposalInAnEntryCannotBeWithdrawn(t *testing.T) {
 	withdrawn, taken := new(proposal), new(proposal)
 	q.add(withdrawn)
 	q.add(taken)
-	equal(t, "withdrawing one that waits", q.withdraw(withdrawn), true)
-	equal(t, "commands in the entry", len(q.take()), 1)
-	equal(t, "withdrawing one that was taken", q.withdraw(taken), false)
-	equal(t, "bytes left", q.size(), 0)
+	expect.Equal(t, "withdrawing one that waits", q.withdraw(withdrawn), true)
+	expect.Equal(t, "commands in the entry", len(q.take()), 1)
+	expect.Equal(t, "withdrawing one that was taken", q.withdraw(taken), false)
+	expect.Equal(t, "bytes left", q.size(), 0)
 }

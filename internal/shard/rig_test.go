@@ -3,17 +3,16 @@ package shard
 import (
 	"bytes"
 	"context"
-	"errors"
 	"log/slog"
 	"net"
 	"testing"
 	"time"
 
 	"github.com/cockroachdb/pebble/v2/vfs"
-	"github.com/google/go-cmp/cmp"
 	"github.com/hashicorp/raft"
 
 	"github.com/synodsync/synod/internal/disk"
+	"github.com/synodsync/synod/internal/expect"
 	"github.com/synodsync/synod/internal/fsm"
 	"github.com/synodsync/synod/internal/peer"
 	"github.com/synodsync/synod/internal/raftlog"
@@ -25,20 +24,6 @@ import (
 var self, second, third = ID{"self", 1}, ID{"second", 2}, ID{"third", 3}
 
 const patience = time.Minute
-
-func must(t *testing.T, errs ...error) {
-	t.Helper()
-	if err := errors.Join(errs...); err != nil {
-		t.Fatal(err)
-	}
-}
-
-func equal[T any](t *testing.T, what string, got, want T) {
-	t.Helper()
-	if diff := cmp.Diff(want, got); diff != "" {
-		t.Errorf("%s (-want +got):\n%s", what, diff)
-	}
-}
 
 func await(t *testing.T, what string, done func() bool) {
 	t.Helper()
@@ -85,7 +70,7 @@ type rig struct {
 func newRig(t *testing.T, voters []ID, learners ...ID) *rig {
 	r := openRig(t, vfs.NewCrashableMem())
 	r.members = Members(voters, learners)
-	must(t, r.config.FSM.Found(r.members, func(*store.Batch) {}))
+	expect.Must(t, r.config.FSM.Found(r.members, func(*store.Batch) {}))
 	return r
 }
 
@@ -94,11 +79,11 @@ func openRig(t *testing.T, fs *vfs.MemFS) *rig {
 	d := disk.Disk{FS: fs, Log: logger, Fail: fail}
 	logs, logsErr := raftlog.OpenShared(d, "log")
 	db, dbErr := store.Open(d, "state")
-	must(t, logsErr, dbErr)
-	t.Cleanup(func() { must(t, logs.Close(), db.Close()) })
+	expect.Must(t, logsErr, dbErr)
+	t.Cleanup(func() { expect.Must(t, logs.Close(), db.Close()) })
 	state, stateErr := fsm.New(fsm.Config{DB: db, Span: store.DirectorySpan(), Machine: new(tape), Log: logger, Fail: fail})
 	log, logErr := raftlog.New(logs.Replica(self.Number), raftlog.NewWatchdog(fail, func(time.Duration) {}))
-	must(t, stateErr, logErr)
+	expect.Must(t, stateErr, logErr)
 	return &rig{t: t, fs: fs, others: map[string]string{}, config: Config{
 		ID: self, FSM: state, Log: log, KeepLogBytes: 1 << 20, ElectionTimeout: 500 * time.Millisecond, Now: time.Now, Logger: logger, Fail: fail,
 		Condition: func() Condition { return Condition{} }, Logic: func() byte { return fsm.Logic }, Led: func() {}, Installed: func() {},
@@ -125,7 +110,7 @@ func (r *rig) tryStart() (err error) {
 }
 
 func (r *rig) start() *rig {
-	must(r.t, r.tryStart())
+	expect.Must(r.t, r.tryStart())
 	return r
 }
 
@@ -134,11 +119,11 @@ func (r *rig) applied(index uint64) string {
 	r.t.Helper()
 	ctx, cancel := context.WithTimeout(r.t.Context(), patience)
 	defer cancel()
-	must(r.t, r.config.FSM.Await(ctx, index))
+	expect.Must(r.t, r.config.FSM.Await(ctx, index))
 	view, err := r.config.FSM.View()
-	must(r.t, err)
+	expect.Must(r.t, err)
 	text := readTape(view)
-	must(r.t, view.Close())
+	expect.Must(r.t, view.Close())
 	return string(text)
 }
 
@@ -160,16 +145,16 @@ func letters(first, term uint64, text string) (entries []entry) {
 func (r *rig) stage(term uint64, entries []entry) (*snapshotOffer, *store.Staged) {
 	r.t.Helper()
 	source := openRig(r.t, vfs.NewMem()).config.FSM
-	must(r.t, source.Found(r.members, func(*store.Batch) {}))
+	expect.Must(r.t, source.Found(r.members, func(*store.Batch) {}))
 	for _, e := range entries {
 		source.Apply(&raft.Log{Index: e.Index, Term: e.Term, Data: e.Data})
 	}
 	view, err := source.View()
-	must(r.t, err)
+	expect.Must(r.t, err)
 	var export bytes.Buffer
 	_, err = view.Export(&export)
-	must(r.t, err, view.Close())
+	expect.Must(r.t, err, view.Close())
 	staged, err := r.config.FSM.Stage(&export)
-	must(r.t, err)
+	expect.Must(r.t, err)
 	return &snapshotOffer{From: second.String(), Term: term, Index: staged.Position.Index, IndexTerm: staged.Position.Term}, staged
 }

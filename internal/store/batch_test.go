@@ -10,6 +10,7 @@ import (
 	"github.com/google/go-cmp/cmp"
 
 	"github.com/synodsync/synod/internal/engine"
+	"github.com/synodsync/synod/internal/expect"
 	"github.com/synodsync/synod/internal/store"
 )
 
@@ -34,7 +35,7 @@ func TestBatchReadsLikeAMap(t *testing.T) {
 					space.Undo(mark)
 					model = maps.Clone(marked)
 				case 2, 3:
-					must(t, batch.Commit(store.Position{Index: 1}))
+					expect.Must(t, batch.Commit(store.Position{Index: 1}))
 					fallthrough
 				case 4:
 					marked, mark = maps.Clone(model), space.Mark()

@@ -15,15 +15,9 @@ import (
 
 	"github.com/synodsync/synod/internal/disk"
 	"github.com/synodsync/synod/internal/engine"
+	"github.com/synodsync/synod/internal/expect"
 	"github.com/synodsync/synod/internal/store"
 )
-
-func must(tb testing.TB, err error) {
-	tb.Helper()
-	if err != nil {
-		tb.Fatal(err)
-	}
-}
 
 func newDisk(tb testing.TB) disk.Disk {
 	return disk.Disk{FS: vfs.NewMem(), Log: slog.New(slog.DiscardHandler), Fail: func(err error) { tb.Error(err) }}
@@ -31,8 +25,8 @@ func newDisk(tb testing.TB) disk.Disk {
 
 func open(tb testing.TB, d disk.Disk) *store.DB {
 	db, err := store.Open(d, "state")
-	must(tb, err)
-	tb.Cleanup(func() { must(tb, db.Close()) })
+	expect.Must(tb, err)
+	tb.Cleanup(func() { expect.Must(tb, db.Close()) })
 	return db
 }
 
@@ -48,15 +42,15 @@ func write(tb testing.TB, db *store.DB, span store.Span, index uint64, spaces ..
 	for _, space := range spaces {
 		batch.Space(space).Put(engine.RecordKey("notes", "n"), &engine.Record{Version: 1})
 	}
-	must(tb, batch.Commit(store.Position{Index: index, Term: 1}))
+	expect.Must(tb, batch.Commit(store.Position{Index: index, Term: 1}))
 }
 
 func export(tb testing.TB, db *store.DB, span store.Span) []byte {
 	view, err := db.View(span)
-	must(tb, err)
+	expect.Must(tb, err)
 	var out bytes.Buffer
 	_, err = view.Export(&out)
-	must(tb, errors.Join(err, view.Close()))
+	expect.Must(tb, errors.Join(err, view.Close()))
 	return out.Bytes()
 }
 
@@ -120,9 +114,9 @@ func TestInstallReplacesOneGroupOnly(t *testing.T) {
 	want := [][]byte{export(t, from, lowerHalf), export(t, to, upperHalf), export(t, to, store.DirectorySpan())}
 
 	staged, err := to.Stage(lowerHalf, bytes.NewReader(want[0]))
-	must(t, err)
+	expect.Must(t, err)
 	defer staged.Discard()
-	must(t, staged.Install())
+	expect.Must(t, staged.Install())
 	got := [][]byte{export(t, to, lowerHalf), export(t, to, upperHalf), export(t, to, store.DirectorySpan())}
 	if !slices.EqualFunc(got, want, bytes.Equal) {
 		t.Errorf("got %q, want %q", got, want)
@@ -132,8 +126,8 @@ func TestInstallReplacesOneGroupOnly(t *testing.T) {
 func TestNewerFormatsAreRefused(t *testing.T) {
 	d := newDisk(t)
 	newer, err := d.Open("state", store.Format+1, new(pebble.Options))
-	must(t, err)
-	must(t, newer.Close())
+	expect.Must(t, err)
+	expect.Must(t, newer.Close())
 	_, openErr := store.Open(d, "state")
 	_, stageErr := open(t, newDisk(t)).Stage(whole, bytes.NewReader(spell(store.Format+1)))
 	for _, err := range []error{openErr, stageErr} {
@@ -143,8 +137,8 @@ func TestNewerFormatsAreRefused(t *testing.T) {
 	}
 	// The refusal left it as it was, and unlocked.
 	newer, err = d.Open("state", store.Format+1, new(pebble.Options))
-	must(t, err)
-	must(t, newer.Close())
+	expect.Must(t, err)
+	expect.Must(t, newer.Close())
 }
 
 func FuzzReadExport(f *testing.F) {

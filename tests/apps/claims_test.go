@@ -5,6 +5,7 @@ import (
 	"net/http"
 	"testing"
 
+	"github.com/synodsync/synod/internal/expect"
 	"github.com/synodsync/synod/internal/testcluster"
 	"github.com/synodsync/synod/protocol"
 )
@@ -22,20 +23,20 @@ func TestAMutationIDCanBeUniqueInTheCluster(t *testing.T) {
 	}
 	const applied, reused = "applied ", "protocol_error identity_reused"
 	early := edit("early", 1, "early", 0, "x")
-	equal(t, "by default", []string{statusIn(c, 0, "a", early), statusIn(c, 0, "b", early)}, []string{applied, applied})
+	expect.Equal(t, "by default", []string{statusIn(c, 0, "a", early), statusIn(c, 0, "b", early)}, []string{applied, applied})
 
 	deploy(t, c, 0, team.adding("mutation_ids: cluster"))
-	equal(t, "a retry from before", []string{statusIn(c, 0, "a", early), statusIn(c, 0, "b", early)}, []string{applied, applied})
+	expect.Equal(t, "a retry from before", []string{statusIn(c, 0, "a", early), statusIn(c, 0, "b", early)}, []string{applied, applied})
 	contested := edit("phone", 1, "a", 0, "x")
 	race := func(c *testcluster.Cluster) []string {
 		return atOnce(spaces, func(i int) string { return statusIn(c, i%len(c.Nodes()), fmt.Sprint("space-", i), contested) })
 	}
 	first := race(c)
-	equal(t, "verdicts", tally(first), map[string]int{applied: 1, reused: spaces - 1})
-	equal(t, "the retries", race(c), first)
-	must(t, c.Verify(t.Context(), 0))
+	expect.Equal(t, "verdicts", tally(first), map[string]int{applied: 1, reused: spaces - 1})
+	expect.Equal(t, "the retries", race(c), first)
+	expect.Must(t, c.Verify(t.Context(), 0))
 
 	restored := testcluster.Start(t, testcluster.Options{Nodes: 1, Shards: 2})
 	call[any](t, restored.Client, 0, request{Method: http.MethodPost, Path: "/v1/restore", Body: string(backUp(t, c))})
-	equal(t, "the retries after a restore", race(restored), first)
+	expect.Equal(t, "the retries after a restore", race(restored), first)
 }

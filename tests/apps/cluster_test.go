@@ -10,6 +10,7 @@ import (
 	"time"
 
 	"github.com/synodsync/synod/internal/app"
+	"github.com/synodsync/synod/internal/expect"
 	"github.com/synodsync/synod/internal/testcluster"
 	"github.com/synodsync/synod/protocol"
 )
@@ -22,7 +23,7 @@ type files map[string]string
 func sample(t *testing.T, name string) files {
 	t.Helper()
 	texts, err := app.Read(samples + name)
-	must(t, err)
+	expect.Must(t, err)
 	return texts
 }
 
@@ -64,7 +65,7 @@ func startWith(t *testing.T, options testcluster.Options, app files) *testcluste
 func deploy(t *testing.T, c *testcluster.Cluster, node int, app files) int64 {
 	t.Helper()
 	version, err := c.Deploy(t.Context(), node, app)
-	must(t, err)
+	expect.Must(t, err)
 	return version
 }
 
@@ -74,7 +75,7 @@ type roles struct{ leader, follower, outsider int }
 func rolesFor(t *testing.T, c *testcluster.Cluster, space string) roles {
 	t.Helper()
 	leader, err := c.Leader(t.Context(), space)
-	must(t, err)
+	expect.Must(t, err)
 	shard := call[protocol.Shard](t, c.Client, leader, request{Path: "/v1/cluster/spaces/" + space})
 	r := roles{leader, -1, -1}
 	for _, node := range c.Nodes() {

@@ -11,6 +11,7 @@ import (
 	"syscall"
 	"testing"
 
+	"github.com/synodsync/synod/internal/expect"
 	"github.com/synodsync/synod/internal/secret"
 	"github.com/synodsync/synod/internal/testcluster"
 	"github.com/synodsync/synod/internal/testcluster/process"
@@ -32,7 +33,7 @@ func save(t *testing.T, dir string, app files) string {
 	t.Helper()
 	for name, text := range app {
 		path := filepath.Join(dir, name)
-		must(t, os.WriteFile(path+".new", []byte(text), 0o600), os.Rename(path+".new", path))
+		expect.Must(t, os.WriteFile(path+".new", []byte(text), 0o600), os.Rename(path+".new", path))
 	}
 	return dir
 }
@@ -40,7 +41,7 @@ func save(t *testing.T, dir string, app files) string {
 func TestDeploy(t *testing.T) {
 	// The build comes first, so that no idle cluster waits on it.
 	t.Parallel()
-	equal(t, "--check", synod(t, "deploy", samples+"team", "--check"), "The app in "+samples+"team is valid.\n")
+	expect.Equal(t, "--check", synod(t, "deploy", samples+"team", "--check"), "The app in "+samples+"team is valid.\n")
 	c := testcluster.Start(t, testcluster.Options{Nodes: 1})
 	tokenFile := filepath.Join(save(t, t.TempDir(), files{"token": c.AdminToken()}), "token")
 	deployDir := func(dir string) string {
@@ -48,25 +49,25 @@ func TestDeploy(t *testing.T) {
 	}
 
 	team := sample(t, "team")
-	contains(t, deployDir(samples+"game"), "Every shard runs version 1 of the app.")
-	contains(t, deployDir(samples+"team"), "Every shard runs version 2 of the app.")
-	contains(t, deployDir(save(t, t.TempDir(), onWindows(team))), "Every shard runs version 2 of the app.")
-	contains(t, deployDir(save(t, t.TempDir(), team.replacing("views:", "veiws:"))), "app.yaml:17: ", "veiws", "exit status 1")
-	contains(t, deployDir(t.TempDir()), "app.yaml", "exit status 1")
-	equal(t, "the app", deployed(t, c.Client, 0), protocol.App{Version: 2, Files: team})
+	expect.Contains(t, deployDir(samples+"game"), "Every shard runs version 1 of the app.")
+	expect.Contains(t, deployDir(samples+"team"), "Every shard runs version 2 of the app.")
+	expect.Contains(t, deployDir(save(t, t.TempDir(), onWindows(team))), "Every shard runs version 2 of the app.")
+	expect.Contains(t, deployDir(save(t, t.TempDir(), team.replacing("views:", "veiws:"))), "app.yaml:17: ", "veiws", "exit status 1")
+	expect.Contains(t, deployDir(t.TempDir()), "app.yaml", "exit status 1")
+	expect.Equal(t, "the app", deployed(t, c.Client, 0), protocol.App{Version: 2, Files: team})
 }
 
 func TestTry(t *testing.T) {
 	t.Parallel()
 	const reserve, seat = "seats/reserve", `{"seat": "A1"}`
-	contains(t, synod(t, "try", samples+"team", "--actor", "ana", reserve, seat, reserve, seat),
+	expect.Contains(t, synod(t, "try", samples+"team", "--actor", "ana", reserve, seat, reserve, seat),
 		"seats/reserve: 200", `"sold": 1`, `"holder": "ana"`, "seats/reserve: 422", "seat_taken")
-	contains(t, synod(t, "try", samples+"game", "shop/purchase", `{"offer": "potion_pack"}`, "player/sync", `{"capabilities": ["pity"]}`, "player/sync"),
+	expect.Contains(t, synod(t, "try", samples+"game", "shop/purchase", `{"offer": "potion_pack"}`, "player/sync", `{"capabilities": ["pity"]}`, "player/sync"),
 		"shop/purchase: 200", `"amount": 900`, "player/sync: 200", `"capability": "pity"`, `"capability": "stamina"`)
-	contains(t, synod(t, "try", samples+"team", reserve, "{}"), "seat", "invalid_request", "exit status 1")
+	expect.Contains(t, synod(t, "try", samples+"team", reserve, "{}"), "seat", "invalid_request", "exit status 1")
 
 	faulty := sample(t, "team").replacing(`return {"seat": seat}`, "print(seat)\n    return 1 // 0")
-	contains(t, synod(t, "try", save(t, t.TempDir(), faulty), reserve, seat), "print: A1", "seats.star:9", "division by zero", "exit status 1")
+	expect.Contains(t, synod(t, "try", save(t, t.TempDir(), faulty), reserve, seat), "print: A1", "seats.star:9", "division by zero", "exit status 1")
 }
 
 func TestDevDeploysOnEverySave(t *testing.T) {
@@ -74,14 +75,14 @@ func TestDevDeploysOnEverySave(t *testing.T) {
 	team := sample(t, "team")
 	binary, dir, appDir := process.Binary(t), t.TempDir(), save(t, t.TempDir(), team)
 	ports, err := process.ReservePorts(1)
-	must(t, err)
+	expect.Must(t, err)
 	t.Cleanup(ports.Release)
 
 	var output testcluster.Log
 	dev := process.Command(t.Context(), binary, "dev", "--nodes", "1", "--dir", dir, "--port", strconv.Itoa(ports.First), "--app", appDir)
 	dev.Stdout, dev.Stderr = &output, &output
 	dev.Cancel = func() error { return dev.Process.Signal(syscall.SIGINT) }
-	must(t, dev.Start())
+	expect.Must(t, dev.Start())
 	t.Cleanup(func() {
 		// It reports that the test's context has ended.
 		if _ = dev.Wait(); t.Failed() {
@@ -90,20 +91,20 @@ func TestDevDeploysOnEverySave(t *testing.T) {
 	})
 	awaitLog(t, &output, "version 1 of the app")
 	key, err := os.ReadFile(filepath.Join(dir, "secret"))
-	must(t, err)
+	expect.Must(t, err)
 	c := testcluster.NewClient(secret.Of(strings.TrimSpace(string(key))), func() []string { return []string{fmt.Sprint("http://127.0.0.1:", ports.First)} }, nil)
 	defer c.CloseIdleConnections()
 
 	edited := team.replacing(`{"seat": seat}`, `{"booked": seat}`)
 	save(t, appDir, edited)
 	awaitLog(t, &output, "version 2 of the app")
-	equal(t, "the result", string(call[protocol.Envelope](t, c, 0, commanding(space, "seats/reserve", "key", `{"seat": "A1"}`)).Result), `{"booked":"A1"}`)
+	expect.Equal(t, "the result", string(call[protocol.Envelope](t, c, 0, commanding(space, "seats/reserve", "key", `{"seat": "A1"}`)).Result), `{"booked":"A1"}`)
 
 	save(t, appDir, edited.replacing(`"booked": seat`, `"booked": chair`))
 	awaitLog(t, &output, "Not deployed: seats.star:8")
-	equal(t, "after a broken save", deployed(t, c, 0), protocol.App{Version: 2, Files: edited})
+	expect.Equal(t, "after a broken save", deployed(t, c, 0), protocol.App{Version: 2, Files: edited})
 
 	save(t, appDir, team)
 	awaitLog(t, &output, "version 3 of the app")
-	equal(t, "complaints", strings.Count(output.String(), "Not deployed"), 1)
+	expect.Equal(t, "complaints", strings.Count(output.String(), "Not deployed"), 1)
 }

@@ -11,6 +11,7 @@ import (
 	"github.com/go-json-experiment/json/jsontext"
 
 	"github.com/synodsync/synod/internal/cluster"
+	"github.com/synodsync/synod/internal/expect"
 	"github.com/synodsync/synod/internal/testcluster"
 	"github.com/synodsync/synod/protocol"
 )
@@ -53,9 +54,9 @@ func TestAHundredPurchasesWithMoneyForOne(t *testing.T) {
 	c := start(t, 3, sample(t, "game"))
 	ana := user(c, "ana")
 	verdicts := atOnce(100, func(i int) string { return outcome(t, ana, i%3, buying(fmt.Sprint(i), 6)) })
-	equal(t, "verdicts", tally(verdicts), map[string]int{"ok": 1, "422 insufficient_funds": 99})
-	equal(t, "the wallet", snapshot(t, ana, 0, player, "economy"), wallet(1, 400))
-	must(t, c.Verify(t.Context(), 0))
+	expect.Equal(t, "verdicts", tally(verdicts), map[string]int{"ok": 1, "422 insufficient_funds": 99})
+	expect.Equal(t, "the wallet", snapshot(t, ana, 0, player, "economy"), wallet(1, 400))
+	expect.Must(t, c.Verify(t.Context(), 0))
 }
 
 func TestOneKeyAHundredTimes(t *testing.T) {
@@ -66,14 +67,14 @@ func TestOneKeyAHundredTimes(t *testing.T) {
 		return string(body) + verdict(err)
 	})
 	replay := string(send(t, ana, 0, buying("key", 1)).Body)
-	contains(t, replay, `"replayed":true`, wallet(1, 900))
+	expect.Contains(t, replay, `"replayed":true`, wallet(1, 900))
 	replay = strings.TrimSpace(replay) + "ok"
 	counts := tally(bodies)
 	// An election may lose the one reply that was not a replay.
 	if first := counts[strings.Replace(replay, `"replayed":true`, `"replayed":false`, 1)]; first > 1 || first+counts[replay] != 100 {
 		t.Errorf("the replies are %v", counts)
 	}
-	equal(t, "the wallet", snapshot(t, ana, 0, player, "economy"), wallet(1, 900))
+	expect.Equal(t, "the wallet", snapshot(t, ana, 0, player, "economy"), wallet(1, 900))
 }
 
 func TestAReplayOutlastsEverythingButEviction(t *testing.T) {
@@ -83,14 +84,14 @@ func TestAReplayOutlastsEverythingButEviction(t *testing.T) {
 		Configure: func(_ int, config *cluster.Config) { config.LogBytes = 2 << 10 },
 	}, sample(t, "game").adding(fmt.Sprintf("retention: {envelopes: %d}", envelopes)))
 	ana, late := user(c, "ana"), c.Node(2)
-	must(t, late.Crash())
+	expect.Must(t, late.Crash())
 	original := call[protocol.Envelope](t, ana, 0, buying("first", 1))
 	original.Replayed = true
-	equal(t, "too dear", outcome(t, ana, 0, buying("refused", 10)), "422 insufficient_funds")
+	expect.Equal(t, "too dear", outcome(t, ana, 0, buying("refused", 10)), "422 insufficient_funds")
 	wantReplay := func(when string, node int) {
 		t.Helper()
-		equal(t, when, call[protocol.Envelope](t, ana, node, buying("first", 1)), original)
-		equal(t, when, outcome(t, ana, node, buying("refused", 10)), "422 insufficient_funds")
+		expect.Equal(t, when, call[protocol.Envelope](t, ana, node, buying("first", 1)), original)
+		expect.Equal(t, when, outcome(t, ana, node, buying("refused", 10)), "422 insufficient_funds")
 	}
 	grant := func(node int, key string) {
 		call[any](t, c.Client, node, commanding(player, "player/grant", key, `{"grant": {"currencies": {"gold": 1000}}}`))
@@ -103,15 +104,15 @@ func TestAReplayOutlastsEverythingButEviction(t *testing.T) {
 	for _, node := range c.Nodes()[:2] {
 		awaitTrim(t, node, envelopes/4)
 	}
-	must(t, late.Start())
+	expect.Must(t, late.Start())
 	awaitLog(t, &late.Log, `"installed a snapshot" shard=0`)
 	// The first node misses a commit, so only the one with the snapshot can lead next.
-	must(t, c.Node(0).Crash())
+	expect.Must(t, c.Node(0).Crash())
 	grant(late.Index, "missed")
-	must(t, c.Node(1).Crash(), c.Node(0).Start())
+	expect.Must(t, c.Node(1).Crash(), c.Node(0).Start())
 	wantReplay("after a snapshot install and a new leader", late.Index)
 
-	must(t, c.Node(0).PowerOff(), late.PowerOff(), c.StartAll())
+	expect.Must(t, c.Node(0).PowerOff(), late.PowerOff(), c.StartAll())
 	wantReplay("after a full restart", 1)
 
 	for i := range envelopes {
@@ -120,11 +121,11 @@ func TestAReplayOutlastsEverythingButEviction(t *testing.T) {
 	before := snapshot(t, ana, 0, player, "economy")
 	for key, quantity := range map[string]int{"first": 1, "refused": 10} {
 		reply := send(t, ana, 0, buying(key, quantity))
-		equal(t, key, reply.Status, http.StatusGone)
-		contains(t, string(reply.Body), `"receipt_pruned"`, fmt.Sprintf(`"succeeded":%t`, key == "first"))
+		expect.Equal(t, key, reply.Status, http.StatusGone)
+		expect.Contains(t, string(reply.Body), `"receipt_pruned"`, fmt.Sprintf(`"succeeded":%t`, key == "first"))
 	}
-	equal(t, "the wallet", snapshot(t, ana, 0, player, "economy"), before)
-	must(t, c.Verify(t.Context(), 0))
+	expect.Equal(t, "the wallet", snapshot(t, ana, 0, player, "economy"), before)
+	expect.Must(t, c.Verify(t.Context(), 0))
 }
 
 func TestWhatACommandsKeyMeans(t *testing.T) {
@@ -151,15 +152,15 @@ func TestWhatACommandsKeyMeans(t *testing.T) {
 		{"not idempotent, with a key", ana, track, "ok"},
 		{"the same again", ana, track, "ok"},
 	} {
-		equal(t, test.name, outcome(t, test.as, 0, test.request), test.want)
+		expect.Equal(t, test.name, outcome(t, test.as, 0, test.request), test.want)
 	}
-	equal(t, "the wallet", snapshot(t, ana, 0, player, "economy"), wallet(2, 800))
-	contains(t, snapshot(t, ana, 0, player, "engagement"), `"count":1`)
+	expect.Equal(t, "the wallet", snapshot(t, ana, 0, player, "economy"), wallet(2, 800))
+	expect.Contains(t, snapshot(t, ana, 0, player, "engagement"), `"count":1`)
 
 	// These cannot be repeated after an unknown outcome, which one node never has.
 	track.Header = nil
 	for range 2 {
 		call[any](t, ana, 0, track)
 	}
-	contains(t, snapshot(t, ana, 0, player, "engagement"), `"count":3`)
+	expect.Contains(t, snapshot(t, ana, 0, player, "engagement"), `"count":3`)
 }

@@ -10,6 +10,7 @@ import (
 	"github.com/golang-jwt/jwt/v5"
 
 	"github.com/synodsync/synod/internal/auth"
+	"github.com/synodsync/synod/internal/expect"
 	"github.com/synodsync/synod/internal/secret"
 	"github.com/synodsync/synod/internal/testcluster"
 	"github.com/synodsync/synod/protocol"
@@ -27,7 +28,7 @@ func TestADeployUnderLoadWithAFollowerDown(t *testing.T) {
 	c := startWith(t, testcluster.Options{Shards: 3}, lenient.replacing("minLength: 1", "minLength: 9"))
 	down := rolesFor(t, c, space).follower
 	up := (down + 1) % 3
-	must(t, c.Node(down).Crash())
+	expect.Must(t, c.Node(down).Crash())
 
 	var began, writing sync.WaitGroup
 	failures := make([]error, writers)
@@ -36,12 +37,12 @@ func TestADeployUnderLoadWithAFollowerDown(t *testing.T) {
 		writing.Go(func() { failures[w] = writeAcrossADeploy(t, c, up, fmt.Sprint("space-", w), sync.OnceFunc(began.Done)) })
 	}
 	began.Wait()
-	equal(t, "the version", deploy(t, c, (down+2)%3, lenient), 2)
+	expect.Equal(t, "the version", deploy(t, c, (down+2)%3, lenient), 2)
 	writing.Wait()
-	must(t, failures...)
+	expect.Must(t, failures...)
 
-	must(t, c.Node(down).Start(), c.Verify(t.Context(), up))
-	equal(t, "the app on the node that was down", deployed(t, c.Client, down), protocol.App{Version: 2, Files: lenient})
+	expect.Must(t, c.Node(down).Start(), c.Verify(t.Context(), up))
+	expect.Equal(t, "the app on the node that was down", deployed(t, c.Client, down), protocol.App{Version: 2, Files: lenient})
 	put(t, c.Client, down, "tasks/a", `{"title": "short"}`)
 }
 
@@ -70,7 +71,7 @@ func TestADeployHoldsOnEveryNodeOnceItReturns(t *testing.T) {
 		deploy(t, c, version, manifest(fmt.Sprintf(`access: 'auth.actor == "user-%d"'`, version)))
 		for node := range c.Nodes() {
 			for actor, want := range map[int]string{version: "ok", version - 1: "403 forbidden"} {
-				equal(t, fmt.Sprintf("user-%d on node %d", actor, node), outcome(t, user(c, fmt.Sprint("user-", actor)), node, pulling("consistency=stale")), want)
+				expect.Equal(t, fmt.Sprintf("user-%d on node %d", actor, node), outcome(t, user(c, fmt.Sprint("user-", actor)), node, pulling("consistency=stale")), want)
 			}
 		}
 	}
@@ -87,10 +88,10 @@ func TestABrokenAppChangesNothing(t *testing.T) {
 		"catalog.yaml:22: ": game.replacing("{potion: 3}", "{elixir: 3}"),
 	} {
 		_, err := c.Deploy(t.Context(), 1, broken)
-		equal(t, place, verdict(err), "400 invalid_request")
-		contains(t, fmt.Sprint(err), place)
+		expect.Equal(t, place, verdict(err), "400 invalid_request")
+		expect.Contains(t, fmt.Sprint(err), place)
 	}
-	equal(t, "the app", deployed(t, c.Client, 2), protocol.App{Version: 1, Files: team})
+	expect.Equal(t, "the app", deployed(t, c.Client, 2), protocol.App{Version: 1, Files: team})
 }
 
 func onWindows(app files) files {
@@ -103,11 +104,11 @@ func onWindows(app files) files {
 
 func TestFilesSavedOnWindowsAreTheSameApp(t *testing.T) {
 	c := start(t, 1, nil)
-	equal(t, "before any", deployed(t, c.Client, 0), protocol.App{Files: files{}})
+	expect.Equal(t, "before any", deployed(t, c.Client, 0), protocol.App{Files: files{}})
 	for i, name := range []string{"team", "game"} {
 		app, version := sample(t, name), int64(i+1)
-		equal(t, name, []int64{deploy(t, c, 0, onWindows(app)), deploy(t, c, 0, app)}, []int64{version, version})
-		equal(t, name, deployed(t, c.Client, 0), protocol.App{Version: version, Files: app})
+		expect.Equal(t, name, []int64{deploy(t, c, 0, onWindows(app)), deploy(t, c, 0, app)}, []int64{version, version})
+		expect.Equal(t, name, deployed(t, c.Client, 0), protocol.App{Version: version, Files: app})
 	}
 }
 
@@ -127,7 +128,7 @@ collections:
 	with := func(claims jwt.MapClaims) *client {
 		claims["sub"], claims["exp"] = "ana", time.Now().Add(time.Hour).Unix()
 		token, err := jwt.NewWithClaims(jwt.SigningMethodHS256, claims).SignedString([]byte(key))
-		must(t, err)
+		expect.Must(t, err)
 		return c.As(token)
 	}
 	put(t, c.Client, 0, "notes/a", "{}")
@@ -144,7 +145,7 @@ collections:
 		{jwt.MapClaims{"groups": []string{"staff"}}, forbidden, forbidden},
 	} {
 		as := with(test.claims)
-		equal(t, fmt.Sprint(test.claims),
+		expect.Equal(t, fmt.Sprint(test.claims),
 			[]string{outcome(t, as, i%3, request{Path: base + "/records/notes/a"}), outcome(t, as, i%3, putting(fmt.Sprint("notes/", i), "{}"))},
 			[]string{test.read, test.write})
 	}
@@ -152,7 +153,7 @@ collections:
 	// A role is taken away with no record changed.
 	staff, former := with(jwt.MapClaims{"team": space, "groups": []string{"staff"}}), with(jwt.MapClaims{"team": space})
 	page := pull(t, staff, 0, "")
-	equal(t, "the old cursor", outcome(t, former, 1, pulling("cursor="+page.Cursor)), "409 reset_required scope_changed")
-	equal(t, "records with and without the role", []int{len(page.Records), len(pull(t, former, 1, "").Records)}, []int{2, 0})
-	equal(t, "a user's deploy", outcome(t, staff, 0, request{Method: http.MethodPut, Path: "/v1/app", Body: "{}"}), forbidden)
+	expect.Equal(t, "the old cursor", outcome(t, former, 1, pulling("cursor="+page.Cursor)), "409 reset_required scope_changed")
+	expect.Equal(t, "records with and without the role", []int{len(page.Records), len(pull(t, former, 1, "").Records)}, []int{2, 0})
+	expect.Equal(t, "a user's deploy", outcome(t, staff, 0, request{Method: http.MethodPut, Path: "/v1/app", Body: "{}"}), forbidden)
 }

@@ -11,6 +11,7 @@ import (
 
 	"github.com/go-json-experiment/json"
 
+	"github.com/synodsync/synod/internal/expect"
 	"github.com/synodsync/synod/internal/testcluster"
 	"github.com/synodsync/synod/protocol"
 )
@@ -72,7 +73,7 @@ func (s *stream) connect(ctx context.Context, transport *http.Transport, url str
 func subscribe(t *testing.T, c *testcluster.Cluster, s subscription) *stream {
 	t.Helper()
 	opened, err := testcluster.Retry(t.Context(), func() (*stream, error) { return s.open(t.Context(), c) })
-	must(t, err)
+	expect.Must(t, err)
 	t.Cleanup(opened.close)
 	return opened
 }
@@ -119,7 +120,7 @@ func (s *stream) through(t *testing.T, commit int64) (all protocol.Page) {
 	t.Helper()
 	for {
 		page, err := s.nextPage()
-		must(t, err)
+		expect.Must(t, err)
 		page.Records, page.Commits = append(all.Records, page.Records...), append(all.Commits, page.Commits...)
 		if all = page; all.Through >= commit && !all.More {
 			return all
@@ -133,8 +134,8 @@ func (s *stream) ending(t *testing.T) string {
 	for {
 		if _, err := s.next(); err != nil {
 			rest, readErr := io.ReadAll(s.lines)
-			must(t, readErr)
-			equal(t, "after the error", string(rest), "")
+			expect.Must(t, readErr)
+			expect.Equal(t, "after the error", string(rest), "")
 			return verdict(err)
 		}
 	}

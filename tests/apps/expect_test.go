@@ -8,32 +8,10 @@ import (
 
 	"github.com/google/go-cmp/cmp"
 
+	"github.com/synodsync/synod/internal/expect"
 	"github.com/synodsync/synod/internal/testcluster"
 	"github.com/synodsync/synod/protocol"
 )
-
-func must(t *testing.T, errs ...error) {
-	t.Helper()
-	if err := errors.Join(errs...); err != nil {
-		t.Fatal(err)
-	}
-}
-
-func equal[T any](t *testing.T, what string, got, want T) {
-	t.Helper()
-	if diff := cmp.Diff(want, got); diff != "" {
-		t.Errorf("%s (-want +got):\n%s", what, diff)
-	}
-}
-
-func contains(t *testing.T, text string, parts ...string) {
-	t.Helper()
-	for _, part := range parts {
-		if !strings.Contains(text, part) {
-			t.Errorf("want %q in:\n%s", part, text)
-		}
-	}
-}
 
 // verdict sums up an error as "status code", with a reset's reason, or as "ok".
 func verdict(err error) string {
@@ -49,7 +27,7 @@ func verdict(err error) string {
 // eventually waits until got returns what is wanted.
 func eventually[T any](t *testing.T, what string, got func() T, want T) {
 	t.Helper()
-	must(t, testcluster.Until(t.Context(), func() error {
+	expect.Must(t, testcluster.Until(t.Context(), func() error {
 		if diff := cmp.Diff(want, got()); diff != "" {
 			return fmt.Errorf("%s (-want +got):\n%s", what, diff)
 		}

@@ -11,6 +11,7 @@ import (
 	"sync"
 	"testing"
 
+	"github.com/synodsync/synod/internal/expect"
 	"github.com/synodsync/synod/internal/testcluster"
 	"github.com/synodsync/synod/protocol"
 )
@@ -168,9 +169,9 @@ func TestReadersEndWithExactlyWhatTheyMaySee(t *testing.T) {
 	events := []func(){
 		func() { deploy(t, c, random.IntN(4), team.replacing(`"private"`, `"secret"`)) },
 		func() { call[any](t, c.Client, 0, pruning(max(1, pull(t, c.Client, 0, "").Through))) },
-		func() { leader := c.Node(rolesFor(t, c, space).leader); must(t, leader.Crash(), leader.Start()) },
-		func() { node := pick(random, c.Nodes()...); must(t, node.PowerOff(), node.Start()) },
-		func() { node := pick(random, c.Nodes()...); must(t, node.Stop(), node.Start()) },
+		func() { leader := c.Node(rolesFor(t, c, space).leader); expect.Must(t, leader.Crash(), leader.Start()) },
+		func() { node := pick(random, c.Nodes()...); expect.Must(t, node.PowerOff(), node.Start()) },
+		func() { node := pick(random, c.Nodes()...); expect.Must(t, node.Stop(), node.Start()) },
 	}
 	random.Shuffle(len(events), func(i, j int) { events[i], events[j] = events[j], events[i] })
 
@@ -199,7 +200,7 @@ func TestReadersEndWithExactlyWhatTheyMaySee(t *testing.T) {
 	for failure := range failures {
 		err = errors.Join(err, failure)
 	}
-	must(t, err)
+	expect.Must(t, err)
 
 	all := call[protocol.Records](t, c.Client, 0, request{Path: base + "/records/tasks"}).Records
 	for _, r := range readers {
@@ -209,7 +210,7 @@ func TestReadersEndWithExactlyWhatTheyMaySee(t *testing.T) {
 				want[record.Entity] = record
 			}
 		}
-		equal(t, r.String(), r.records, want)
+		expect.Equal(t, r.String(), r.records, want)
 	}
-	must(t, c.Verify(t.Context(), 0))
+	expect.Must(t, c.Verify(t.Context(), 0))
 }

@@ -7,6 +7,7 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/synodsync/synod/internal/expect"
 	"github.com/synodsync/synod/protocol"
 )
 
@@ -24,15 +25,15 @@ func TestAHiddenRecordLeaksByNoRoute(t *testing.T) {
 	const word = "classified"
 	put(t, ana, 0, "tasks/hidden", `{"title": "classified 1", "private": true, "owner": "ana"}`)
 	results := push(t, ana, 0, space, edit(word, 1, "hidden", 1, "classified 2"), edit(word, 2, "hidden", 1, "classified 3"))
-	equal(t, "the second edit", results[1].Status, protocol.StatusConflict)
+	expect.Equal(t, "the second edit", results[1].Status, protocol.StatusConflict)
 	put(t, ana, 0, "tasks/gone", `{"title": "classified 4", "private": true, "owner": "ana"}`)
 	call[any](t, ana, 0, keyed(http.MethodDelete, base+"/records/tasks/gone", "delete", nil))
 	shown := put(t, ana, 0, "tasks/shown", `{"title": "public", "owner": "ana"}`)
 	for node := range c.Nodes() {
-		equal(t, "the stream", changes(pageStreams[node].through(t, shown)), []string{"record shown"})
+		expect.Equal(t, "the stream", changes(pageStreams[node].through(t, shown)), []string{"record shown"})
 		hint, err := hintStreams[node].next()
-		must(t, err)
-		equal(t, "the first hint", hint.data, fmt.Sprintf(`{"commit":%d}`, shown))
+		expect.Must(t, err)
+		expect.Equal(t, "the first hint", hint.data, fmt.Sprintf(`{"commit":%d}`, shown))
 	}
 
 	for path, want := range map[string]int{
@@ -42,7 +43,7 @@ func TestAHiddenRecordLeaksByNoRoute(t *testing.T) {
 	} {
 		for node := range c.Nodes() {
 			reply := send(t, bob, node, request{Path: base + path + []string{"", "&consistency=stale"}[node%2]})
-			equal(t, path, reply.Status, want)
+			expect.Equal(t, path, reply.Status, want)
 			for _, secret := range []string{word, "hidden", "gone"} {
 				// An error may repeat the name that it was asked for.
 				echo := want != http.StatusOK && strings.Contains(path, secret)
@@ -52,7 +53,7 @@ func TestAHiddenRecordLeaksByNoRoute(t *testing.T) {
 			}
 		}
 	}
-	contains(t, string(send(t, ana, 0, request{Path: base + "/conflicts"}).Body), "classified 3")
+	expect.Contains(t, string(send(t, ana, 0, request{Path: base + "/conflicts"}).Body), "classified 3")
 
 	for i, change := range []func(*protocol.Mutation){
 		func(*protocol.Mutation) {},
@@ -65,7 +66,7 @@ func TestAHiddenRecordLeaksByNoRoute(t *testing.T) {
 		m := edit("bob", int64(i+1), "hidden", 1, "guess")
 		change(&m)
 		got := push(t, bob, i%4, space, m)[0]
-		equal(t, "a mutation aimed at it", got, protocol.Result{
+		expect.Equal(t, "a mutation aimed at it", got, protocol.Result{
 			ID: m.ID, Status: protocol.StatusRejected, Reason: protocol.CodeForbidden, Acknowledged: m.Sequence,
 			Commit: shown + m.Sequence, Message: got.Message, Replayed: got.Replayed,
 		})
@@ -73,7 +74,7 @@ func TestAHiddenRecordLeaksByNoRoute(t *testing.T) {
 	for method, body := range map[string]any{http.MethodPut: `{"title": "guess"}`, http.MethodPatch: `{"set": {"private": false}}`, http.MethodDelete: nil} {
 		write := keyed(method, base+"/records/tasks/hidden", rand.Text(), body)
 		write.Header.Set("If-Match", `"99"`)
-		equal(t, method, outcome(t, bob, 0, write), "403 forbidden")
+		expect.Equal(t, method, outcome(t, bob, 0, write), "403 forbidden")
 	}
 	if feed := string(send(t, bob, 0, pulling("cursor=0")).Body); strings.Contains(feed, word) {
 		t.Errorf("the results of those writes leak: %s", feed)
@@ -86,6 +87,6 @@ func TestRecordsOfAnUndeclaredCollectionAreHiddenFromAllButAdmins(t *testing.T) 
 	put(t, ana, 0, "drafts/a", "{}")
 	cursor := pull(t, ana, 0, "").Cursor
 	deploy(t, c, 0, sample(t, "team"))
-	equal(t, "outcomes", []string{outcome(t, ana, 0, read), outcome(t, c.Client, 0, read), outcome(t, ana, 0, pulling("cursor="+cursor))},
+	expect.Equal(t, "outcomes", []string{outcome(t, ana, 0, read), outcome(t, c.Client, 0, read), outcome(t, ana, 0, pulling("cursor="+cursor))},
 		[]string{"404 not_found", "ok", "409 reset_required scope_changed"})
 }

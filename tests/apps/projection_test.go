@@ -8,6 +8,7 @@ import (
 
 	"github.com/go-json-experiment/json"
 
+	"github.com/synodsync/synod/internal/expect"
 	"github.com/synodsync/synod/protocol"
 )
 
@@ -26,20 +27,20 @@ func revisions(envelope protocol.Envelope) (all []string) {
 func TestPlayerSyncReturnsWhatIsStored(t *testing.T) {
 	c := start(t, 4, sample(t, "game"))
 	ana := user(c, "ana")
-	equal(t, "a new player", call[protocol.Envelope](t, ana, 0, syncing(`{"capabilities": ["mail", "economy"]}`)), protocol.Envelope{
+	expect.Equal(t, "a new player", call[protocol.Envelope](t, ana, 0, syncing(`{"capabilities": ["mail", "economy"]}`)), protocol.Envelope{
 		Schema: 1, Projections: []protocol.Projection{{Capability: "economy", Schema: 1}, {Capability: "mail", Schema: 1}},
 	})
-	equal(t, "the starting wallet", snapshot(t, ana, 1, player, "economy"), wallet(0, 1000))
+	expect.Equal(t, "the starting wallet", snapshot(t, ana, 1, player, "economy"), wallet(0, 1000))
 
 	bought := call[protocol.Envelope](t, ana, 2, buying("key", 1))
 	for node := range c.Nodes() {
-		equal(t, "the policy", call[protocol.Envelope](t, ana, node, syncing(`{"capabilities": ["characters", "economy", "inventory", "mail", "rewards"]}`)),
+		expect.Equal(t, "the policy", call[protocol.Envelope](t, ana, node, syncing(`{"capabilities": ["characters", "economy", "inventory", "mail", "rewards"]}`)),
 			protocol.Envelope{Schema: 1, Projections: bought.Projections})
-		equal(t, "all", revisions(call[protocol.Envelope](t, ana, node, syncing("{}"))), []string{
+		expect.Equal(t, "all", revisions(call[protocol.Envelope](t, ana, node, syncing("{}"))), []string{
 			"characters 1", "economy 1", "engagement 0", "inventory 1", "mail 1", "missions 0", "pity 0", "progression 0", "rewards 1", "stamina 0",
 		})
 	}
-	equal(t, "the feed", changes(call[protocol.Page](t, ana, 0, request{Path: "/v1/spaces/" + player + "/pull?cursor=0"})), []string{
+	expect.Equal(t, "the feed", changes(call[protocol.Page](t, ana, 0, request{Path: "/v1/spaces/" + player + "/pull?cursor=0"})), []string{
 		"command shop/purchase", "projection characters", "projection economy", "projection inventory", "projection mail", "projection rewards",
 	})
 }
@@ -52,26 +53,26 @@ func TestStaminaRegainsByTheClustersClock(t *testing.T) {
 		Current  int `json:"current"`
 	}
 	synced := func(node int) (s stamina) {
-		must(t, json.Unmarshal(call[protocol.Envelope](t, ana, node, syncing(`{"capabilities": ["stamina"]}`)).Projections[0].Snapshot, &s))
+		expect.Must(t, json.Unmarshal(call[protocol.Envelope](t, ana, node, syncing(`{"capabilities": ["stamina"]}`)).Projections[0].Snapshot, &s))
 		return s
 	}
 	call[any](t, ana, 0, commanding(player, "mission/admit", "admit", `{"mission": "forest"}`))
 	// Every replica has told the leader its time by the end of this.
-	must(t, c.Verify(t.Context(), 0))
+	expect.Must(t, c.Verify(t.Context(), 0))
 	wrong := rolesFor(t, c, player).leader
 	c.Node(wrong).SetClock(6 * time.Hour)
-	equal(t, "with one wrong clock", synced(wrong), stamina{1, 90})
+	expect.Equal(t, "with one wrong clock", synced(wrong), stamina{1, 90})
 	c.Node(wrong).SetClock(0)
-	must(t, c.Verify(t.Context(), 0))
+	expect.Must(t, c.Verify(t.Context(), 0))
 
 	setClocks(c, 210*time.Minute)
-	contains(t, snapshot(t, ana, 1, player, "stamina"), `"current":90`)
+	expect.Contains(t, snapshot(t, ana, 1, player, "stamina"), `"current":90`)
 	eventually(t, "three and a half hours on", func() stamina { return synced(1) }, stamina{2, 93})
 	setClocks(c, 0)
-	equal(t, "with the clocks put back", synced(2), stamina{2, 93})
+	expect.Equal(t, "with the clocks put back", synced(2), stamina{2, 93})
 	setClocks(c, 4*time.Hour)
 	eventually(t, "half an hour more", func() stamina { return synced(0) }, stamina{3, 94})
-	must(t, c.Verify(t.Context(), 0))
+	expect.Must(t, c.Verify(t.Context(), 0))
 }
 
 func TestAClientGetsOnlyTheCapabilitiesThatItKnows(t *testing.T) {
@@ -80,10 +81,10 @@ func TestAClientGetsOnlyTheCapabilitiesThatItKnows(t *testing.T) {
 	for node := range c.Nodes() {
 		for _, r := range []request{buying("key", 1), syncing("{}"), syncing(`{"capabilities": ["economy", "mail", "pity"]}`)} {
 			r.Header = http.Header{protocol.HeaderIdempotencyKey: {"key"}, protocol.HeaderCapabilities: {"mail, economy,future"}}
-			equal(t, r.Path, revisions(call[protocol.Envelope](t, ana, node, r)), []string{"economy 1", "mail 1"})
+			expect.Equal(t, r.Path, revisions(call[protocol.Envelope](t, ana, node, r)), []string{"economy 1", "mail 1"})
 		}
 	}
-	equal(t, "a replay with no header", revisions(call[protocol.Envelope](t, ana, 0, buying("key", 1))),
+	expect.Equal(t, "a replay with no header", revisions(call[protocol.Envelope](t, ana, 0, buying("key", 1))),
 		[]string{"characters 1", "economy 1", "inventory 1", "mail 1", "rewards 1"})
 }
 
@@ -92,7 +93,7 @@ func TestTheCatalogsETagFollowsTheCatalog(t *testing.T) {
 	c := start(t, 3, game)
 	ana, get := user(c, "ana"), request{Path: "/v1/catalog"}
 	first := send(t, ana, 0, get)
-	contains(t, string(first.Body), `"potion_pack"`)
+	expect.Contains(t, string(first.Body), `"potion_pack"`)
 	get.Header = http.Header{"If-None-Match": {first.Header.Get("ETag")}}
 	statuses := func() (all []int) {
 		for node := range c.Nodes() {
@@ -101,11 +102,11 @@ func TestTheCatalogsETagFollowsTheCatalog(t *testing.T) {
 		return all
 	}
 	deploy(t, c, 0, game.adding("retention: {keys: 7d}"))
-	equal(t, "the same catalog", statuses(), []int{304, 304, 304})
+	expect.Equal(t, "the same catalog", statuses(), []int{304, 304, 304})
 	deploy(t, c, 0, game.replacing("{gold: 100}, grant", "{gold: 120}, grant"))
-	equal(t, "a new price", statuses(), []int{200, 200, 200})
+	expect.Equal(t, "a new price", statuses(), []int{200, 200, 200})
 	deploy(t, c, 0, sample(t, "team"))
-	equal(t, "no game", statuses(), []int{404, 404, 404})
-	equal(t, "commands", call[protocol.Commands](t, ana, 1, request{Path: "/v1/commands"}).Commands,
+	expect.Equal(t, "no game", statuses(), []int{404, 404, 404})
+	expect.Equal(t, "commands", call[protocol.Commands](t, ana, 1, request{Path: "/v1/commands"}).Commands,
 		[]protocol.Command{{Name: "player/sync", Capabilities: []string{"tickets"}, Idempotent: true}, {Name: "seats/reserve", Capabilities: []string{"tickets"}, Idempotent: true}})
 }

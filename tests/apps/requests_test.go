@@ -8,6 +8,7 @@ import (
 
 	"github.com/go-json-experiment/json/jsontext"
 
+	"github.com/synodsync/synod/internal/expect"
 	"github.com/synodsync/synod/internal/testcluster"
 	"github.com/synodsync/synod/protocol"
 )
@@ -35,7 +36,7 @@ func try[T any](t *testing.T, c *client, node int, r request) (T, error) {
 func call[T any](t *testing.T, c *client, node int, r request) T {
 	t.Helper()
 	reply, err := try[T](t, c, node, r)
-	must(t, err)
+	expect.Must(t, err)
 	return reply
 }
 
@@ -55,7 +56,7 @@ func send(t *testing.T, c *client, node int, r request) testcluster.Reply {
 		}
 		return reply, err
 	})
-	must(t, err)
+	expect.Must(t, err)
 	return reply
 }
 

@@ -9,6 +9,7 @@ import (
 	"testing"
 	"time"
 
+	"github.com/synodsync/synod/internal/expect"
 	"github.com/synodsync/synod/internal/testcluster"
 	"github.com/synodsync/synod/protocol"
 )
@@ -23,19 +24,19 @@ func TestPruningResetsOldCursorsAndNeverAppliesARetry(t *testing.T) {
 	recent := pull(t, ana, 0, "").Cursor
 	push(t, ana, 0, space, edit("phone", 3, "a", 2, "three"))
 
-	equal(t, "a user's prune", outcome(t, ana, 1, pruning(2)), "403 forbidden")
+	expect.Equal(t, "a user's prune", outcome(t, ana, 1, pruning(2)), "403 forbidden")
 	history := call[protocol.History](t, c.Client, 1, pruning(2))
-	equal(t, "the history", history, protocol.History{Epoch: history.Epoch, Commit: 3, Pruned: 2})
+	expect.Equal(t, "the history", history, protocol.History{Epoch: history.Epoch, Commit: 3, Pruned: 2})
 	for node := range c.Nodes() {
 		retried := push(t, ana, node, space, first)[0]
-		equal(t, "the retry", []any{retried.Status, retried.Acknowledged}, []any{protocol.StatusReceiptPruned, int64(3)})
-		equal(t, "an old cursor", outcome(t, ana, node, pulling("cursor="+old)), historyPruned)
-		equal(t, "a recent cursor", changes(pull(t, ana, node, "cursor="+recent)), []string{"record a", "mutation"})
+		expect.Equal(t, "the retry", []any{retried.Status, retried.Acknowledged}, []any{protocol.StatusReceiptPruned, int64(3)})
+		expect.Equal(t, "an old cursor", outcome(t, ana, node, pulling("cursor="+old)), historyPruned)
+		expect.Equal(t, "a recent cursor", changes(pull(t, ana, node, "cursor="+recent)), []string{"record a", "mutation"})
 		page := pull(t, ana, node, "")
-		equal(t, "a new sync", []any{page.Through, string(page.Records[0].Fields["title"])}, []any{int64(3), `"three"`})
+		expect.Equal(t, "a new sync", []any{page.Through, string(page.Records[0].Fields["title"])}, []any{int64(3), `"three"`})
 	}
-	equal(t, "pruning past the end", call[protocol.History](t, c.Client, 2, pruning(1000)).Pruned, 3)
-	must(t, c.Verify(t.Context(), 0))
+	expect.Equal(t, "pruning past the end", call[protocol.History](t, c.Client, 2, pruning(1000)).Pruned, 3)
+	expect.Must(t, c.Verify(t.Context(), 0))
 }
 
 func TestIdleSpacesArePrunedByTime(t *testing.T) {
@@ -56,14 +57,14 @@ func TestIdleSpacesArePrunedByTime(t *testing.T) {
 	eventually(t, "the replay", func() string { return outcome(t, c.Client, 1, reserve) }, "410 receipt_pruned")
 	setClocks(c, 4*time.Hour)
 	eventually(t, "the key, once forgotten", func() string { return outcome(t, c.Client, 2, reserve) }, "422 seat_taken")
-	equal(t, "the record", outcome(t, c.Client, 0, request{Path: "/v1/spaces/idle-0/records/tasks/a"}), "ok")
-	must(t, c.Verify(t.Context(), 0))
+	expect.Equal(t, "the record", outcome(t, c.Client, 0, request{Path: "/v1/spaces/idle-0/records/tasks/a"}), "ok")
+	expect.Must(t, c.Verify(t.Context(), 0))
 }
 
 func backUp(t *testing.T, c *testcluster.Cluster) []byte {
 	t.Helper()
 	reply := send(t, c.Client, 0, request{Path: "/v1/backup"})
-	equal(t, "the backup's status", reply.Status, http.StatusOK)
+	expect.Equal(t, "the backup's status", reply.Status, http.StatusOK)
 	return reply.Body
 }
 
@@ -78,7 +79,7 @@ func TestStoredDataLevelsOffUnderEndlessUpdates(t *testing.T) {
 			for i := range int64(records) {
 				mutations = append(mutations, edit("phone", version*records+i+1, fmt.Sprint(i), version, fmt.Sprint(version, strings.Repeat("x", 200))))
 			}
-			equal(t, "the last result", push(t, c.Client, 0, space, mutations...)[records-1].Status, protocol.StatusApplied)
+			expect.Equal(t, "the last result", push(t, c.Client, 0, space, mutations...)[records-1].Status, protocol.StatusApplied)
 			version++
 		}
 		return len(backUp(t, c))
@@ -86,7 +87,7 @@ func TestStoredDataLevelsOffUnderEndlessUpdates(t *testing.T) {
 	if early, late := sizeAfter(20), sizeAfter(80); late > early+early/10 {
 		t.Errorf("the data grew from %d to %d bytes", early, late)
 	}
-	equal(t, "the first cursor", outcome(t, c.Client, 0, pulling("cursor=0")), historyPruned)
+	expect.Equal(t, "the first cursor", outcome(t, c.Client, 0, pulling("cursor=0")), historyPruned)
 }
 
 // wantReset checks every request that names an epoch.
@@ -97,14 +98,14 @@ func wantReset(t *testing.T, c *client, node int, cursor string, epoch int64, wa
 	offline := pushing(space)
 	offline.Body = protocol.Push{Epoch: &epoch, Mutations: []protocol.Mutation{edit("tablet", 1, "late", 0, "x")}}
 	for _, r := range []request{pulling("cursor=" + cursor), pulling("consistency=stale&cursor=" + cursor), command, offline} {
-		equal(t, r.Path, outcome(t, c, node, r), want)
+		expect.Equal(t, r.Path, outcome(t, c, node, r), want)
 	}
 }
 
 func epochOf(t *testing.T, c *client, node int) int64 {
 	t.Helper()
 	epoch, err := strconv.ParseInt(send(t, c, node, pulling("")).Header.Get(protocol.HeaderEpoch), 10, 64)
-	must(t, err)
+	expect.Must(t, err)
 	return epoch
 }
 
@@ -116,19 +117,19 @@ func TestErasingEmptiesOneSpaceAndRaisesItsEpoch(t *testing.T) {
 	call[any](t, ana, 0, commanding(space, "seats/reserve", "key", `{"seat": "personal"}`))
 	cursor, epoch := pull(t, ana, 0, "").Cursor, epochOf(t, ana, 0)
 
-	equal(t, "a user's erase", outcome(t, ana, 0, request{Method: http.MethodDelete, Path: base}), "403 forbidden")
+	expect.Equal(t, "a user's erase", outcome(t, ana, 0, request{Method: http.MethodDelete, Path: base}), "403 forbidden")
 	erased := erase(t, c, 1)
 	// Once all replicas have it, even a stale read sees the erase.
-	must(t, c.Verify(t.Context(), 0))
+	expect.Must(t, c.Verify(t.Context(), 0))
 	for node := range c.Nodes() {
 		wantReset(t, ana, node, cursor, epoch, "409 reset_required erased")
-		equal(t, "the epoch", epochOf(t, ana, node), max(erased.Epoch, epoch+1))
+		expect.Equal(t, "the epoch", epochOf(t, ana, node), max(erased.Epoch, epoch+1))
 	}
 	if bytes.Contains(backUp(t, c), []byte("personal")) {
 		t.Error("a backup has data of the erased space")
 	}
-	equal(t, "spaces", call[protocol.Spaces](t, c.Client, 2, request{Path: "/v1/spaces"}).Spaces, []protocol.Space{{Name: "other", Commit: 1}})
-	equal(t, "the first commit of the new epoch", push(t, ana, 0, space, first)[0].Commit, 1)
+	expect.Equal(t, "spaces", call[protocol.Spaces](t, c.Client, 2, request{Path: "/v1/spaces"}).Spaces, []protocol.Space{{Name: "other", Commit: 1}})
+	expect.Equal(t, "the first commit of the new epoch", push(t, ana, 0, space, first)[0].Commit, 1)
 }
 
 func TestARestoreResetsEveryClient(t *testing.T) {
@@ -154,9 +155,9 @@ func TestSpacesAreListedInOrderAcrossShards(t *testing.T) {
 		list := func(query string) protocol.Spaces {
 			return call[protocol.Spaces](t, c.Client, node, request{Path: "/v1/spaces?" + query})
 		}
-		equal(t, "all", list(""), protocol.Spaces{Spaces: want})
-		equal(t, "a page", list("prefix=team-&limit=3"), protocol.Spaces{Spaces: want[1:4], Next: "team-3"})
-		equal(t, "the last page", list("prefix=team-&limit=3&after=team-3"), protocol.Spaces{Spaces: want[4:7]})
+		expect.Equal(t, "all", list(""), protocol.Spaces{Spaces: want})
+		expect.Equal(t, "a page", list("prefix=team-&limit=3"), protocol.Spaces{Spaces: want[1:4], Next: "team-3"})
+		expect.Equal(t, "the last page", list("prefix=team-&limit=3&after=team-3"), protocol.Spaces{Spaces: want[4:7]})
 	}
-	equal(t, "a user's list", outcome(t, user(c, "ana"), 0, request{Path: "/v1/spaces"}), "403 forbidden")
+	expect.Equal(t, "a user's list", outcome(t, user(c, "ana"), 0, request{Path: "/v1/spaces"}), "403 forbidden")
 }

@@ -7,6 +7,7 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/synodsync/synod/internal/expect"
 	"github.com/synodsync/synod/protocol"
 )
 
@@ -16,12 +17,12 @@ func TestOneSeatGoesToOneOfManyCallers(t *testing.T) {
 	verdicts := atOnce(30, func(i int) string {
 		return outcome(t, user(c, fmt.Sprint("user-", i)), i%3, commanding(space, "seats/reserve", fmt.Sprint(i), `{"seat": "A1"}`))
 	})
-	equal(t, "verdicts", tally(verdicts), map[string]int{"ok": 1, "422 seat_taken": 29})
-	equal(t, "tickets", snapshot(t, c.Client, 1, space, "tickets"), `{"revision":1,"sold":1}`)
+	expect.Equal(t, "verdicts", tally(verdicts), map[string]int{"ok": 1, "422 seat_taken": 29})
+	expect.Equal(t, "tickets", snapshot(t, c.Client, 1, space, "tickets"), `{"revision":1,"sold":1}`)
 	page := s.through(t, 1)
-	equal(t, "what a bystander sees", changes(page), []string{"record A1", "projection tickets"})
-	equal(t, "the holder", string(page.Commits[0].Changes[0].Record.Fields["holder"]), fmt.Sprintf(`"user-%d"`, slices.Index(verdicts, "ok")))
-	equal(t, "a plain write", outcome(t, user(c, "ana"), 2, putting("seats/A2", "{}")), "403 forbidden")
+	expect.Equal(t, "what a bystander sees", changes(page), []string{"record A1", "projection tickets"})
+	expect.Equal(t, "the holder", string(page.Commits[0].Changes[0].Record.Fields["holder"]), fmt.Sprintf(`"user-%d"`, slices.Index(verdicts, "ok")))
+	expect.Equal(t, "a plain write", outcome(t, user(c, "ana"), 2, putting("seats/A2", "{}")), "403 forbidden")
 }
 
 func TestHostileScriptsHarmNothing(t *testing.T) {
@@ -48,13 +49,13 @@ func TestHostileScriptsHarmNothing(t *testing.T) {
 	for i, name := range names {
 		// One key serves for all, since a failure stores nothing.
 		_, err := try[any](t, c.Client, i%3, commanding(space, name, "key", `{"size": 8000000000}`))
-		equal(t, name, verdict(err), "500 script_failed")
+		expect.Equal(t, name, verdict(err), "500 script_failed")
 		if !strings.HasPrefix(fmt.Sprint(err), "s.star:") {
 			t.Errorf("%s: %v names no file and line", name, err)
 		}
 		call[any](t, c.Client, i%3, commanding("neighbour", "draws", name, "{}"))
 	}
-	equal(t, "commits", pull(t, c.Client, 0, "").Through, 0)
-	equal(t, "an honest command", revisions(call[protocol.Envelope](t, c.Client, 0, commanding(space, "draws", "key", "{}"))), []string{"score 1"})
-	must(t, c.Verify(t.Context(), 0))
+	expect.Equal(t, "commits", pull(t, c.Client, 0, "").Through, 0)
+	expect.Equal(t, "an honest command", revisions(call[protocol.Envelope](t, c.Client, 0, commanding(space, "draws", "key", "{}"))), []string{"score 1"})
+	expect.Must(t, c.Verify(t.Context(), 0))
 }

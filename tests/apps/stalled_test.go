@@ -7,6 +7,7 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/synodsync/synod/internal/expect"
 	"github.com/synodsync/synod/internal/testcluster"
 	"github.com/synodsync/synod/protocol"
 )
@@ -15,13 +16,13 @@ import (
 func stall(t *testing.T, c *testcluster.Cluster, s subscription) {
 	t.Helper()
 	conn, err := new(net.Dialer).DialContext(t.Context(), "tcp", strings.TrimPrefix(c.URLs()[s.node], "http://"))
-	must(t, err)
+	expect.Must(t, err)
 	t.Cleanup(func() { _ = conn.Close() })
-	must(t, conn.(*net.TCPConn).SetReadBuffer(4<<10))
+	expect.Must(t, conn.(*net.TCPConn).SetReadBuffer(4<<10))
 	_, err = fmt.Fprintf(conn, "GET %s HTTP/1.1\r\nHost: synod\r\nAccept: text/event-stream\r\nAuthorization: Bearer %s\r\n\r\n", s.path, s.token)
-	must(t, err)
+	expect.Must(t, err)
 	_, err = io.ReadFull(conn, make([]byte, 1))
-	must(t, err)
+	expect.Must(t, err)
 }
 
 // unrefused fails the test at a 429, which would pass once the readers are dropped.
@@ -34,7 +35,7 @@ func unrefused[T any](t *testing.T, send func() (T, error)) T {
 		}
 		return reply, err
 	})
-	must(t, err)
+	expect.Must(t, err)
 	return reply
 }
 
@@ -53,7 +54,7 @@ func TestStalledReadersHoldUpNobodyAndAreDropped(t *testing.T) {
 	write := putting("notes/last", `{"text": "`+strings.Repeat("x", 1_000_000)+`"}`)
 	unrefused(t, func() (any, error) { return testcluster.Call[any](t.Context(), c.Client, 0, write) })
 	s := unrefused(t, func() (*stream, error) { return pages(c, 0, "").open(t.Context(), c) })
-	equal(t, "records", len(s.through(t, records+1).Records), records+1)
+	expect.Equal(t, "records", len(s.through(t, records+1).Records), records+1)
 	s.close()
 
 	awaitWaiting(t, c, 0, 0)

@@ -7,6 +7,7 @@ import (
 	"time"
 
 	"github.com/synodsync/synod/internal/auth"
+	"github.com/synodsync/synod/internal/expect"
 	"github.com/synodsync/synod/internal/testcluster"
 	"github.com/synodsync/synod/protocol"
 )
@@ -25,20 +26,20 @@ func TestAStreamOpensWithACommentAndHasAHeartbeat(t *testing.T) {
 	}
 	for i, s := range streams {
 		header := s.response.Header
-		equal(t, "the head", []string{s.response.Proto, header.Get("Content-Type"), header.Get("Cache-Control"), header.Get(protocol.HeaderEpoch)},
+		expect.Equal(t, "the head", []string{s.response.Proto, header.Get("Content-Type"), header.Get("Cache-Control"), header.Get(protocol.HeaderEpoch)},
 			[]string{[]string{"HTTP/1.1", "HTTP/2.0"}[i], "text/event-stream", "no-store", send(t, c.Client, 0, pulling("")).Header.Get(protocol.HeaderEpoch)})
 		var names []string
 		for range 3 {
 			e, err := s.next()
-			must(t, err)
+			expect.Must(t, err)
 			names = append(names, e.name)
 		}
-		equal(t, "events", names, []string{"", "page", ""})
+		expect.Equal(t, "events", names, []string{"", "page", ""})
 	}
 	commit := put(t, c.Client, 0, "notes/a", "{}")
 	for _, s := range streams {
 		s.wantsHeartbeats = false
-		equal(t, "after the heartbeat", changes(s.through(t, commit)), []string{"record a"})
+		expect.Equal(t, "after the heartbeat", changes(s.through(t, commit)), []string{"record a"})
 	}
 }
 
@@ -46,7 +47,7 @@ func TestAStreamResumesOnAnyNode(t *testing.T) {
 	c := start(t, 4, nil)
 	put(t, c.Client, 0, "notes/old", "{}")
 	cursor := pull(t, c.Client, 0, "").Cursor
-	equal(t, "another reader's cursor", outcome(t, user(c, "reader"), 0, pulling("cursor="+cursor)), "409 reset_required scope_changed")
+	expect.Equal(t, "another reader's cursor", outcome(t, user(c, "reader"), 0, pulling("cursor="+cursor)), "409 reset_required scope_changed")
 
 	cursor = pull(t, user(c, "reader"), 0, "").Cursor
 	for node := range c.Nodes() {
@@ -56,9 +57,9 @@ func TestAStreamResumesOnAnyNode(t *testing.T) {
 		resumed := pages(c, node, "cursor=0")
 		resumed.lastEventID, resumed.overHTTP2 = cursor, node%2 == 1
 		s := subscribe(t, c, resumed)
-		equal(t, "what it missed", changes(s.through(t, commit)), []string{"record " + missed})
+		expect.Equal(t, "what it missed", changes(s.through(t, commit)), []string{"record " + missed})
 		page := s.through(t, put(t, c.Client, 0, "notes/"+live, "{}"))
-		equal(t, "what came live", changes(page), []string{"record " + live})
+		expect.Equal(t, "what came live", changes(page), []string{"record " + live})
 		cursor = page.Cursor
 		s.close()
 	}
@@ -71,19 +72,19 @@ func TestAStreamCarriesOnThroughAnElection(t *testing.T) {
 	c := start(t, 4, nil)
 	r := rolesFor(t, c, space)
 	streams := []*stream{subscribe(t, c, pages(c, r.follower, "")), subscribe(t, c, pages(c, r.outsider, ""))}
-	expect := func(entity string) {
+	expectPage := func(entity string) {
 		t.Helper()
 		commit := put(t, c.Client, r.follower, "notes/"+entity, "{}")
 		for _, s := range streams {
-			equal(t, "changes", changes(s.through(t, commit)), []string{"record " + entity})
+			expect.Equal(t, "changes", changes(s.through(t, commit)), []string{"record " + entity})
 		}
 	}
-	expect("before")
+	expectPage("before")
 	c.Isolate(r.leader)
-	expect("isolated")
+	expectPage("isolated")
 	c.Heal()
-	must(t, c.Node(r.leader).Crash())
-	expect("crashed")
+	expect.Must(t, c.Node(r.leader).Crash())
+	expectPage("crashed")
 }
 
 func TestAStreamCarriesOnWhenItsReplicaMoves(t *testing.T) {
@@ -96,7 +97,7 @@ func TestAStreamCarriesOnWhenItsReplicaMoves(t *testing.T) {
 		shard := call[protocol.Shard](t, c.Client, r.outsider, request{Path: "/v1/cluster/spaces/" + space})
 		return !shard.Moving && strings.Contains(fmt.Sprint(shard.Voters), testcluster.Name(r.outsider))
 	}, true)
-	equal(t, "changes", changes(s.through(t, put(t, c.Client, r.follower, "notes/after", "{}"))), []string{"record after"})
+	expect.Equal(t, "changes", changes(s.through(t, put(t, c.Client, r.follower, "notes/after", "{}"))), []string{"record after"})
 }
 
 func TestAStreamEndsOnANodeThatIsCutOff(t *testing.T) {
@@ -106,7 +107,7 @@ func TestAStreamEndsOnANodeThatIsCutOff(t *testing.T) {
 	c.Isolate(r.leader)
 	c.Isolate(r.outsider)
 	for _, s := range streams {
-		equal(t, "the end", s.ending(t), "503 unavailable")
+		expect.Equal(t, "the end", s.ending(t), "503 unavailable")
 	}
 }
 
@@ -120,9 +121,9 @@ func TestAStreamEndsWhenItsTokenExpires(t *testing.T) {
 		if testcluster.Passing(err) || testcluster.Code(err) == protocol.CodeUnauthenticated {
 			continue
 		}
-		must(t, err)
+		expect.Must(t, err)
 		defer opened.close()
-		equal(t, "the end", opened.ending(t), "401 unauthenticated")
+		expect.Equal(t, "the end", opened.ending(t), "401 unauthenticated")
 		return
 	}
 }
@@ -148,7 +149,7 @@ func TestWhatElseEndsAStream(t *testing.T) {
 		}
 		test.cause()
 		for _, s := range streams {
-			equal(t, fmt.Sprintf("the end of %s on node %d", s.path, s.node), s.ending(t), test.want)
+			expect.Equal(t, fmt.Sprintf("the end of %s on node %d", s.path, s.node), s.ending(t), test.want)
 		}
 	}
 }
@@ -164,7 +165,7 @@ func TestADeployThatLeavesAReaderAloneKeepsItsStream(t *testing.T) {
 	put(t, c.Client, 0, "tasks/a", `{"title": "open"}`)
 	commit := put(t, c.Client, 0, "tasks/a", `{"title": "shut", "done": true}`)
 	for _, s := range streams {
-		equal(t, "changes", changes(s.through(t, commit)), []string{"record a", "left a"})
+		expect.Equal(t, "changes", changes(s.through(t, commit)), []string{"record a", "left a"})
 	}
 }
 
@@ -172,13 +173,13 @@ func TestAStreamsFirstErrorIsAnOrdinaryReply(t *testing.T) {
 	c := start(t, 1, sample(t, "team"))
 	for query, want := range map[string]string{"cursor=garbled": "400 invalid_cursor", "view=absent": "404 not_found", "limit=0": "400 invalid_request"} {
 		_, err := testcluster.Retry(t.Context(), func() (*stream, error) { return pages(c, 0, query).open(t.Context(), c) })
-		equal(t, query, verdict(err), want)
+		expect.Equal(t, query, verdict(err), want)
 	}
 }
 
 func TestAStoppingNodeEndsItsStreams(t *testing.T) {
 	c := start(t, 1, nil)
 	s := subscribe(t, c, pages(c, 0, ""))
-	must(t, c.Node(0).Stop())
-	equal(t, "the end", s.ending(t), "503 unavailable")
+	expect.Must(t, c.Node(0).Stop())
+	expect.Equal(t, "the end", s.ending(t), "503 unavailable")
 }

@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"testing"
 
+	"github.com/synodsync/synod/internal/expect"
 	"github.com/synodsync/synod/protocol"
 )
 
@@ -33,21 +34,21 @@ func TestALongPollWaitsForACommitThatItMaySee(t *testing.T) {
 		put(t, c.Client, r.leader, "tasks/hidden", fmt.Sprintf(`{"title": "%d", "private": true}`, node))
 		commit := put(t, c.Client, r.leader, "tasks/shown", fmt.Sprintf(`{"title": "%d"}`, node))
 		page, err := answer()
-		must(t, err)
-		equal(t, "changes", changes(page), []string{"record shown"})
-		equal(t, "through", page.Through, commit)
+		expect.Must(t, err)
+		expect.Equal(t, "changes", changes(page), []string{"record shown"})
+		expect.Equal(t, "through", page.Through, commit)
 		cursor = page.Cursor
 	}
 
 	commit := put(t, c.Client, 0, "tasks/hidden", `{"title": "again", "private": true}`)
 	page := pull(t, bob, r.follower, "wait=1&cursor="+cursor)
-	equal(t, "after the wait", page, protocol.Page{Records: []protocol.Record{}, Commits: []protocol.Commit{}, Cursor: page.Cursor, Through: commit})
+	expect.Equal(t, "after the wait", page, protocol.Page{Records: []protocol.Record{}, Commits: []protocol.Commit{}, Cursor: page.Cursor, Through: commit})
 
 	answer := hold(t, bob, r.outsider, "cursor="+page.Cursor)
 	awaitWaiting(t, c, r.outsider, 1)
 	erase(t, c, 0)
 	_, err := answer()
-	equal(t, "after an erase", verdict(err), "409 reset_required erased")
+	expect.Equal(t, "after an erase", verdict(err), "409 reset_required erased")
 }
 
 func TestNotificationsLeaveOutAReplicasOwnWrites(t *testing.T) {
@@ -59,18 +60,18 @@ func TestNotificationsLeaveOutAReplicasOwnWrites(t *testing.T) {
 	}
 	hint := func(s *stream) string {
 		e, err := s.next()
-		must(t, err)
+		expect.Must(t, err)
 		return e.name + " " + e.data
 	}
 	all, others := listen(r.follower, ""), listen(r.outsider, "?exclude_own=phone")
 
 	push(t, ana, 0, space, edit("phone", 1, "a", 0, "x"))
-	equal(t, "the phone's write", hint(all), `changed {"commit":2}`)
-	equal(t, "a write of the same value", push(t, ana, 0, space, edit("laptop", 2, "a", 1, "x"))[0].Status, protocol.StatusNoop)
+	expect.Equal(t, "the phone's write", hint(all), `changed {"commit":2}`)
+	expect.Equal(t, "a write of the same value", push(t, ana, 0, space, edit("laptop", 2, "a", 1, "x"))[0].Status, protocol.StatusNoop)
 	push(t, ana, 0, space, edit("laptop", 3, "a", 1, "y"))
-	equal(t, "the laptop's write", []string{hint(all), hint(others)}, []string{`changed {"commit":4}`, `changed {"commit":4}`})
+	expect.Equal(t, "the laptop's write", []string{hint(all), hint(others)}, []string{`changed {"commit":4}`, `changed {"commit":4}`})
 
-	equal(t, "a pull has the phone's own", changes(pull(t, ana, 0, "cursor=0&view=open_tasks&exclude_own=phone")), []string{"record old", "record a", "record a"})
+	expect.Equal(t, "a pull has the phone's own", changes(pull(t, ana, 0, "cursor=0&view=open_tasks&exclude_own=phone")), []string{"record old", "record a", "record a"})
 }
 
 func TestStaleReadsNeedNoQuorumAndNeverGoBack(t *testing.T) {
@@ -83,12 +84,12 @@ func TestStaleReadsNeedNoQuorumAndNeverGoBack(t *testing.T) {
 	c.Isolate(r.follower)
 	put(t, c.Client, r.leader, "notes/a", `{"n": 2}`)
 
-	equal(t, "the stale record", call[protocol.Record](t, c.Client, r.follower, request{Path: base + "/records/notes/a?consistency=stale"}), old.Records[0])
-	equal(t, "the stale page", pull(t, c.Client, r.follower, "consistency=stale"), old)
+	expect.Equal(t, "the stale record", call[protocol.Record](t, c.Client, r.follower, request{Path: base + "/records/notes/a?consistency=stale"}), old.Records[0])
+	expect.Equal(t, "the stale page", pull(t, c.Client, r.follower, "consistency=stale"), old)
 	ahead := pulling("consistency=stale&cursor=" + pull(t, c.Client, r.leader, "").Cursor)
 	reply, err := c.Send(t.Context(), r.follower, ahead)
-	must(t, err)
-	equal(t, "a cursor that is ahead", verdict(reply.Decode(new(any))), "503 unavailable")
+	expect.Must(t, err)
+	expect.Equal(t, "a cursor that is ahead", verdict(reply.Decode(new(any))), "503 unavailable")
 	c.Heal()
-	equal(t, "through, once healed", call[protocol.Page](t, c.Client, r.follower, ahead).Through, 2)
+	expect.Equal(t, "through, once healed", call[protocol.Page](t, c.Client, r.follower, ahead).Through, 2)
 }

@@ -20,6 +20,7 @@ import (
 	"time"
 
 	"github.com/synodsync/synod/internal/backup"
+	"github.com/synodsync/synod/internal/expect"
 	"github.com/synodsync/synod/internal/store"
 	"github.com/synodsync/synod/internal/testcluster"
 	"github.com/synodsync/synod/internal/testcluster/process"
@@ -39,13 +40,6 @@ const (
 )
 
 var shardBytes = flag.Int64("shard-bytes", 2<<30, "how large the shard must be")
-
-func must(t *testing.T, err error) {
-	t.Helper()
-	if err != nil {
-		t.Fatal(err)
-	}
-}
 
 // filler writes records that do not compress, through the first two nodes.
 type filler struct {
@@ -123,7 +117,7 @@ func TestALargeShardMovesAndIsBackedUpInLittleMemory(t *testing.T) {
 
 	f.phase(t, "move", func() {
 		_, err := testcluster.Call[protocol.Node](ctx, f.Client, 0, testcluster.Request{Method: http.MethodPost, Path: "/v1/cluster/nodes/n3/drain"})
-		must(t, err)
+		expect.Must(t, err)
 		moved := func() error {
 			shard, err := f.Locate(ctx, 0, "s0")
 			if err == nil && (shard.Moving || !slices.Equal(shard.Voters, []string{"n1", "n2", "n4"})) {
@@ -133,7 +127,7 @@ func TestALargeShardMovesAndIsBackedUpInLittleMemory(t *testing.T) {
 		}
 		for deadline := time.Now().Add(copyPatience); testcluster.Until(ctx, moved) != nil; {
 			if time.Now().After(deadline) {
-				must(t, moved())
+				expect.Must(t, moved())
 			}
 		}
 		t.Logf("snapshots sent: %d", strings.Count(f.Logs(), "sending a snapshot"))
@@ -141,7 +135,7 @@ func TestALargeShardMovesAndIsBackedUpInLittleMemory(t *testing.T) {
 
 	f.phase(t, "backup", func() {
 		got, err := f.backUp(t)
-		must(t, err)
+		expect.Must(t, err)
 		if t.Logf("the backup has %d MiB of rows", got>>20); got < *shardBytes {
 			t.Errorf("the shard should have at least %d MiB", *shardBytes>>20)
 		}

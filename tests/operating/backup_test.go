@@ -12,6 +12,7 @@ import (
 
 	"github.com/synodsync/synod/internal/backup"
 	"github.com/synodsync/synod/internal/cluster"
+	"github.com/synodsync/synod/internal/expect"
 	"github.com/synodsync/synod/internal/store"
 	"github.com/synodsync/synod/internal/testcluster"
 	"github.com/synodsync/synod/protocol"
@@ -91,7 +92,7 @@ func TestABackupUnderLoadRestoresIntoAnotherShape(t *testing.T) {
 	t.Parallel()
 	old := testcluster.Start(t, testcluster.Options{Nodes: 4, Shards: 2})
 	_, err := old.Deploy(t.Context(), 0, counterApp)
-	must(t, err)
+	expect.Must(t, err)
 	var oldCursors []testcluster.Request
 	for _, space := range spaces {
 		for _, request := range history(space) {
@@ -110,7 +111,7 @@ func TestABackupUnderLoadRestoresIntoAnotherShape(t *testing.T) {
 	load.finish(0)
 	same(t, "warnings", []string{"", ""}, warnings)
 	want := observe(t, old.Client)
-	contains(t, fmt.Sprint(want), "candidates")
+	expect.Contains(t, fmt.Sprint(want), "candidates")
 
 	c := testcluster.Start(t, testcluster.Options{Nodes: 2, Shards: 5})
 	same(t, "spaces restored", int64(len(spaces)), call[protocol.Restored](t, c.Client, 1, restoring(file)).Spaces)
@@ -120,7 +121,7 @@ func TestABackupUnderLoadRestoresIntoAnotherShape(t *testing.T) {
 	for _, space := range spaces {
 		// A space is as of one moment if its feed leads to just its records.
 		commits, err := testcluster.Retry(t.Context(), func() ([]protocol.Commit, error) { return c.Commits(t.Context(), 0, space) })
-		must(t, err)
+		expect.Must(t, err)
 		same(t, "commits", len(history(space))+len(restored[space]), len(commits))
 	}
 	stolen := history(spaces[0])[0]
@@ -183,7 +184,7 @@ func TestARestoreCutShortServesNothingUntilItIsRunAgain(t *testing.T) {
 	})
 	isClosed(t, c.Client, 0)
 	for _, node := range c.Nodes() {
-		must(t, node.PowerOff())
+		expect.Must(t, node.PowerOff())
 	}
 	start(t, c, 0, 1, 2)
 	isClosed(t, c.Client, 1)
@@ -201,7 +202,7 @@ func TestAClusterFoundedToAwaitARestoreServesNothingBefore(t *testing.T) {
 	isClosed(t, c.Client, 0)
 	call[protocol.Restored](t, c.Client, 0, restoring(file))
 	// The flag is still set at the next start.
-	must(t, c.Node(0).PowerOff())
+	expect.Must(t, c.Node(0).PowerOff())
 	start(t, c, 0)
 	intact(t, c.Client, 0, want)
 

@@ -10,6 +10,7 @@ import (
 	"testing"
 
 	"github.com/synodsync/synod/internal/auth"
+	"github.com/synodsync/synod/internal/expect"
 	"github.com/synodsync/synod/internal/testcluster"
 	"github.com/synodsync/synod/internal/testcluster/process"
 	"github.com/synodsync/synod/protocol"
@@ -23,7 +24,7 @@ type operator struct {
 
 func newOperator(t *testing.T, url, token string) operator {
 	tokenFile := filepath.Join(t.TempDir(), "token")
-	must(t, os.WriteFile(tokenFile, []byte(token), 0o600))
+	expect.Must(t, os.WriteFile(tokenFile, []byte(token), 0o600))
 	return operator{t, []string{"--url", url, "--token-file", tokenFile}}
 }
 
@@ -47,7 +48,7 @@ func (o operator) succeeds(input []byte, args ...string) []byte {
 func (o operator) fails(want string, args ...string) {
 	o.t.Helper()
 	_, notes, err := o.run(nil, args...)
-	if contains(o.t, notes, want); err == nil {
+	if expect.Contains(o.t, notes, want); err == nil {
 		o.t.Fatalf("%v succeeded", args)
 	}
 }
@@ -61,16 +62,16 @@ func TestBackupAndRestoreCommands(t *testing.T) {
 	path := filepath.Join(t.TempDir(), "backup")
 	backer.succeeds(nil, "backup", path)
 	backer.fails("403 forbidden", "restore", path)
-	contains(t, string(admin.succeeds(nil, "restore", "--check", path)), "The backup is whole")
+	expect.Contains(t, string(admin.succeeds(nil, "restore", "--check", path)), "The backup is whole")
 
 	piped := backer.succeeds(nil, "backup", "-")
 	damaged := bytes.Clone(piped)
 	damaged[len(damaged)*9/10] ^= 1
-	must(t, os.WriteFile(path+".damaged", damaged, 0o600))
+	expect.Must(t, os.WriteFile(path+".damaged", damaged, 0o600))
 	admin.fails("the backup is damaged", "restore", path+".damaged")
 	same(t, "spaces after a damaged file", 0, len(call[protocol.Spaces](t, c.Client, 0, testcluster.Request{Path: "/v1/spaces"}).Spaces))
 
-	contains(t, string(admin.succeeds(piped, "restore", "-")), "Restored 12 spaces")
+	expect.Contains(t, string(admin.succeeds(piped, "restore", "-")), "Restored 12 spaces")
 	admin.fails("409 not_empty", "restore", path)
 	intact(t, c.Client, 0, want)
 }
@@ -79,8 +80,8 @@ func TestDrainCommandMayAskTheNodeThatItDrains(t *testing.T) {
 	t.Parallel()
 	c := testcluster.Start(t, testcluster.Options{Nodes: 4})
 	awaitSettled(t, c.Client, 0, 1, 2, 3)
-	contains(t, string(newOperator(t, c.Node(0).URL(), c.AdminToken()).succeeds(nil, "drain", "n1")), "n1 is out of the cluster")
-	must(t, c.Node(0).Stop())
+	expect.Contains(t, string(newOperator(t, c.Node(0).URL(), c.AdminToken()).succeeds(nil, "drain", "n1")), "n1 is out of the cluster")
+	expect.Must(t, c.Node(0).Stop())
 	awaitSettled(t, c.Client, 1, 2, 3)
 	admin := newOperator(t, c.Node(1).URL(), c.AdminToken())
 	admin.succeeds(nil, "drain", "n1", "--if-exists")

@@ -16,6 +16,7 @@ import (
 
 	"github.com/synodsync/synod/internal/cluster"
 	"github.com/synodsync/synod/internal/disk"
+	"github.com/synodsync/synod/internal/expect"
 	"github.com/synodsync/synod/internal/store"
 	"github.com/synodsync/synod/internal/testcluster"
 	"github.com/synodsync/synod/protocol"
@@ -45,16 +46,16 @@ func TestACorruptFileIsDetectedAndItsNodeRebuilt(t *testing.T) {
 	for name, damage := range map[string]func(t *testing.T, c *testcluster.Cluster, dataDir string){
 		"table": func(t *testing.T, c *testcluster.Cluster, _ string) { corruptATable(t, c, 0) },
 		"log": func(t *testing.T, c *testcluster.Cluster, _ string) {
-			must(t, errors.Join(c.Node(0).Stop(), c.Node(0).Disk.Corrupt("log/*.log", 30)))
+			expect.Must(t, errors.Join(c.Node(0).Stop(), c.Node(0).Disk.Corrupt("log/*.log", 30)))
 		},
 		"directory": func(t *testing.T, c *testcluster.Cluster, dataDir string) {
-			must(t, c.Node(0).Stop())
+			expect.Must(t, c.Node(0).Stop())
 			// Most of the file is unused, so all but its first two pages are spoilt.
 			path := filepath.Join(dataDir, "directory.db")
 			data, err := os.ReadFile(path)
-			must(t, err)
+			expect.Must(t, err)
 			rand.Read(data[2*os.Getpagesize():])
-			must(t, os.WriteFile(path, data, 0o600))
+			expect.Must(t, os.WriteFile(path, data, 0o600))
 		},
 	} {
 		t.Run(name, func(t *testing.T) {
@@ -66,7 +67,7 @@ func TestACorruptFileIsDetectedAndItsNodeRebuilt(t *testing.T) {
 				}
 			}})
 			before, want, victim := awaitSettled(t, c.Client, 1, 0, 2), fill(t, c.Client, 0, "a", 32<<10), c.Node(0)
-			must(t, c.Verify(t.Context(), 0))
+			expect.Must(t, c.Verify(t.Context(), 0))
 			damage(t, c, dataDir)
 
 			awaitCondemned(t, victim, victim.Start())
@@ -92,9 +93,9 @@ func TestADamagedStateJournalLosesNothing(t *testing.T) {
 	t.Parallel()
 	c := testcluster.Start(t, testcluster.Options{Shards: 1})
 	want, victim := fill(t, c.Client, 0, "a", 32<<10), c.Node(0)
-	must(t, errors.Join(victim.Stop(), victim.Disk.Corrupt("state/*.log", 30)))
+	expect.Must(t, errors.Join(victim.Stop(), victim.Disk.Corrupt("state/*.log", 30)))
 	if err := victim.Start(); !errors.Is(err, cluster.ErrCondemned) {
-		must(t, err)
+		expect.Must(t, err)
 	}
 	start(t, c, 0)
 	awaitSettled(t, c.Client, 0, 1, 2)
@@ -105,16 +106,16 @@ func TestADamagedStateJournalLosesNothing(t *testing.T) {
 func corruptATable(t *testing.T, c *testcluster.Cluster, node int) {
 	t.Helper()
 	// A start turns the journal into tables.
-	must(t, c.Node(node).Stop())
+	expect.Must(t, c.Node(node).Stop())
 	start(t, c, node)
-	must(t, errors.Join(c.Node(node).Stop(), c.Node(node).Disk.Corrupt("state/*.sst", 40)))
+	expect.Must(t, errors.Join(c.Node(node).Stop(), c.Node(node).Disk.Corrupt("state/*.sst", 40)))
 }
 
 func TestACorruptLeaderPassesNoDamageOn(t *testing.T) {
 	t.Parallel()
 	c := testcluster.Start(t, testcluster.Options{Nodes: 4, Shards: 1})
 	want := fill(t, c.Client, 0, "a", 32<<10)
-	must(t, errors.Join(c.Verify(t.Context(), 0), c.Node(0).Stop()))
+	expect.Must(t, errors.Join(c.Verify(t.Context(), 0), c.Node(0).Stop()))
 	start(t, c, 0)
 	until(t, func() error {
 		if leader, err := c.Leader(t.Context(), spaces[0]); err != nil || leader == 0 {
@@ -122,7 +123,7 @@ func TestACorruptLeaderPassesNoDamageOn(t *testing.T) {
 		}
 		return errors.New("the first node does not lead again yet")
 	})
-	must(t, c.Node(0).Disk.Corrupt("state/*.sst", 40))
+	expect.Must(t, c.Node(0).Disk.Corrupt("state/*.sst", 40))
 	// The move has it read all of its state, to send a snapshot.
 	call[protocol.Node](t, c.Client, 0, drain(2))
 	awaitCondemned(t, c.Node(0), nil)
@@ -136,7 +137,7 @@ func TestALoneNodeWithCorruptDataSaysToRestore(t *testing.T) {
 	c := testcluster.Start(t, testcluster.Options{Nodes: 1, Shards: 1, Configure: func(_ int, config *cluster.Config) { config.VerifyEvery = time.Second }})
 	fill(t, c.Client, 0, "a", 32<<10)
 	corruptATable(t, c, 0)
-	contains(t, awaitFailure(t, c.Node(0), c.Node(0).Start()).Error(), "restore a backup")
+	expect.Contains(t, awaitFailure(t, c.Node(0), c.Node(0).Start()).Error(), "restore a backup")
 }
 
 // forgetARow deletes the last row of a stopped node's state, as a bug might.
@@ -163,16 +164,16 @@ func TestAReplicaThatDiffersIsFoundAndRebuilt(t *testing.T) {
 			var tamper atomic.Bool
 			c := testcluster.Start(t, testcluster.Options{Shards: 1, Configure: func(_ int, config *cluster.Config) {
 				if config.VerifyEvery = 4 * time.Second; tamper.Swap(false) {
-					must(t, forgetARow(config))
+					expect.Must(t, forgetARow(config))
 				}
 			}})
 			want := fill(t, c.Client, 0, "a", 32)
-			must(t, errors.Join(c.Verify(t.Context(), 0), c.Node(victim).Stop()))
+			expect.Must(t, errors.Join(c.Verify(t.Context(), 0), c.Node(victim).Stop()))
 			tamper.Store(true)
 			start(t, c, victim)
 
 			awaitLog(t, &c.Node(victim).Log, `msg="installed a snapshot" shard=0`, 1)
-			contains(t, c.Logs(), fmt.Sprintf(`will be rebuilt" shard=0 node=%s`, testcluster.Name(victim)))
+			expect.Contains(t, c.Logs(), fmt.Sprintf(`will be rebuilt" shard=0 node=%s`, testcluster.Name(victim)))
 			awaitSettled(t, c.Client, victim, 2, 1-victim)
 			intact(t, c.Client, victim, want)
 		})

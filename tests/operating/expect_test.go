@@ -8,16 +8,10 @@ import (
 
 	"github.com/google/go-cmp/cmp"
 
+	"github.com/synodsync/synod/internal/expect"
 	"github.com/synodsync/synod/internal/testcluster"
 	"github.com/synodsync/synod/protocol"
 )
-
-func must(t *testing.T, err error) {
-	t.Helper()
-	if err != nil {
-		t.Fatal(err)
-	}
-}
 
 func same[T any](t *testing.T, what string, want, got T) {
 	t.Helper()
@@ -27,16 +21,9 @@ func same[T any](t *testing.T, what string, want, got T) {
 	}
 }
 
-func contains(t *testing.T, text, part string) {
-	t.Helper()
-	if !strings.Contains(text, part) {
-		t.Fatalf("%q is missing from %.2000q", part, text)
-	}
-}
-
 func until(t *testing.T, check func() error) {
 	t.Helper()
-	must(t, testcluster.Until(t.Context(), check))
+	expect.Must(t, testcluster.Until(t.Context(), check))
 }
 
 func awaitLog(t *testing.T, log *testcluster.Log, part string, times int) {
@@ -58,7 +45,7 @@ func try[T any](t *testing.T, c *testcluster.Client, node int, r testcluster.Req
 func call[T any](t *testing.T, c *testcluster.Client, node int, r testcluster.Request) T {
 	t.Helper()
 	reply, err := try[T](t, c, node, r)
-	must(t, err)
+	expect.Must(t, err)
 	return reply
 }
 

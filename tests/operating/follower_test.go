@@ -11,6 +11,7 @@ import (
 
 	"github.com/go-json-experiment/json"
 
+	"github.com/synodsync/synod/internal/expect"
 	"github.com/synodsync/synod/internal/testcluster"
 	"github.com/synodsync/synod/protocol"
 )
@@ -28,7 +29,7 @@ func follow(t *testing.T, c *testcluster.Client, node int, space string) *follow
 	t.Helper()
 	// The test cluster's own client gives up on a reply after a while.
 	request, err := http.NewRequestWithContext(t.Context(), http.MethodGet, c.URLs()[node]+testcluster.SpacePath(space, "pull")+"?cursor=0", nil)
-	must(t, err)
+	expect.Must(t, err)
 	request.Header = http.Header{"Accept": {"text/event-stream"}, "Authorization": {"Bearer " + c.AdminToken()}}
 	f := &follower{space: space}
 	until(t, func() error {

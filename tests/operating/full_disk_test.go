@@ -10,6 +10,7 @@ import (
 	"github.com/cockroachdb/pebble/v2/vfs/errorfs"
 
 	"github.com/synodsync/synod/internal/cluster"
+	"github.com/synodsync/synod/internal/expect"
 	"github.com/synodsync/synod/internal/testcluster"
 	"github.com/synodsync/synod/protocol"
 )
@@ -54,7 +55,7 @@ func TestFullDisksRefuseWritesServeReadsAndRecover(t *testing.T) {
 
 	// Electing leaders and making room both take entries in the log.
 	for _, node := range c.Nodes() {
-		must(t, node.PowerOff())
+		expect.Must(t, node.PowerOff())
 	}
 	start(t, c, 0, 1, 2)
 	same(t, "records after a restart", want, records(t, c.Client, 1))
@@ -116,16 +117,16 @@ func TestADiskThatFillsMidSnapshotLosesNothing(t *testing.T) {
 			config.FS = errorfs.Wrap(config.FS, fillWhileStaging)
 		}
 	}})
-	must(t, c.Node(2).Stop())
+	expect.Must(t, c.Node(2).Stop())
 	want := fill(t, c.Client, 0, "a", 64<<10)
 	for node := range 2 {
 		awaitMetric(t, c.Client, node, `synod_shard_log_bytes{shard="0"}`, func(v float64) bool { return v < 256<<10 })
 	}
 
-	must(t, c.Node(2).Start())
+	expect.Must(t, c.Node(2).Start())
 	awaitLog(t, &c.Node(2).Log, "a snapshot did not arrive whole", 1)
 	same(t, "records through the full node", want, records(t, c.Client, 2))
-	must(t, c.Node(2).PowerOff())
+	expect.Must(t, c.Node(2).PowerOff())
 	c.Node(2).Disk.SetFree(testcluster.Roomy)
 	start(t, c, 2)
 	intact(t, c.Client, 2, want)

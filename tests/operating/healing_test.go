@@ -7,6 +7,7 @@ import (
 	"time"
 
 	"github.com/synodsync/synod/internal/cluster"
+	"github.com/synodsync/synod/internal/expect"
 	"github.com/synodsync/synod/internal/testcluster"
 )
 
@@ -18,12 +19,12 @@ func TestADeadNodeIsReplacedAndItsReturnDoesNoHarm(t *testing.T) {
 	if voters := awaitSettled(t, c.Client, 1, 0, 2, 3).Directory.Voters; !slices.Contains(voters, "n1") {
 		t.Fatalf("the directory's voters are %v", voters)
 	}
-	must(t, c.Node(0).PowerOff())
+	expect.Must(t, c.Node(0).PowerOff())
 	awaitEven(t, c.Client, 1, 2, 3)
 	load.awaitRound()
 
 	// Its disk says that it votes everywhere, and has none of the latest writes.
-	must(t, c.Node(0).Start())
+	expect.Must(t, c.Node(0).Start())
 	load.route(c.Client, 0, 1, 2, 3)
 	awaitEven(t, c.Client, 1, 0, 2, 3)
 	load.finish(0)
@@ -37,7 +38,7 @@ func TestAWipedNodeReturnsUnderItsOldName(t *testing.T) {
 	for node := range 3 {
 		others := []int{(node + 1) % 3, (node + 2) % 3}
 		before := awaitSettled(t, c.Client, append(others, node)...)
-		must(t, c.Node(node).Wipe())
+		expect.Must(t, c.Node(node).Wipe())
 		start(t, c, node)
 		if after := awaitSettled(t, c.Client, node, others[0], others[1]); after.ID != before.ID || nodeID(after, node) == nodeID(before, node) {
 			t.Fatalf("the cluster was %+v, and is %+v", before, after)
@@ -51,15 +52,15 @@ func TestAClusterOfOneGrowsThoughItsFirstNewcomerIsLost(t *testing.T) {
 	c := testcluster.Start(t, testcluster.Options{Nodes: 1, Shards: 1})
 	want := fill(t, c.Client, 0, "a", 32)
 	second, err := c.Add()
-	must(t, err)
+	expect.Must(t, err)
 	// With no room for a snapshot, it stays a learner.
 	second.Disk.SetFree(testcluster.Short)
-	must(t, second.Start())
+	expect.Must(t, second.Start())
 	awaitLog(t, &c.Node(0).Log, "msg=moving shard=0", 1)
 
-	must(t, second.Wipe())
+	expect.Must(t, second.Wipe())
 	second.Disk.SetFree(testcluster.Roomy)
-	must(t, errors.Join(second.Start(), c.AwaitReady(t.Context())))
+	expect.Must(t, errors.Join(second.Start(), c.AwaitReady(t.Context())))
 	addNode(t, c)
 	awaitSettled(t, c.Client, 0, 1, 2)
 	intact(t, c.Client, 2, want)
@@ -69,16 +70,16 @@ func TestANewcomerThatWasRemovedBeforeItGotTheDirectoryJoinsAgain(t *testing.T) 
 	t.Parallel()
 	c := testcluster.Start(t, testcluster.Options{Shards: 1, Configure: func(_ int, config *cluster.Config) { config.DeadAfter = time.Second }})
 	newcomer, err := c.Add()
-	must(t, err)
+	expect.Must(t, err)
 	// With no room for a snapshot, it is admitted and gets nothing.
 	newcomer.Disk.SetFree(testcluster.Short)
-	must(t, newcomer.Start())
+	expect.Must(t, newcomer.Start())
 	awaitLog(t, &newcomer.Log, "joined the cluster", 1)
-	must(t, newcomer.Stop())
+	expect.Must(t, newcomer.Stop())
 	awaitSettled(t, c.Client, 0, 1, 2)
 
 	newcomer.Disk.SetFree(testcluster.Roomy)
-	must(t, newcomer.Start())
-	must(t, c.AwaitReady(t.Context()))
+	expect.Must(t, newcomer.Start())
+	expect.Must(t, c.AwaitReady(t.Context()))
 	awaitSettled(t, c.Client, 0, 1, 2, 3)
 }

@@ -8,6 +8,7 @@ import (
 	"testing"
 
 	"github.com/synodsync/synod/internal/cluster"
+	"github.com/synodsync/synod/internal/expect"
 	"github.com/synodsync/synod/internal/testcluster"
 	"github.com/synodsync/synod/protocol"
 )
@@ -17,16 +18,16 @@ func calm(_ int, config *cluster.Config) { config.ElectionTimeout = calmTimeout 
 func addNode(t *testing.T, c *testcluster.Cluster) {
 	t.Helper()
 	node, err := c.Add()
-	must(t, err)
+	expect.Must(t, err)
 	start(t, c, node.Index)
 }
 
 func start(t *testing.T, c *testcluster.Cluster, nodes ...int) {
 	t.Helper()
 	for _, node := range nodes {
-		must(t, c.Node(node).Start())
+		expect.Must(t, c.Node(node).Start())
 	}
-	must(t, c.AwaitReady(t.Context(), nodes...))
+	expect.Must(t, c.AwaitReady(t.Context(), nodes...))
 }
 
 func drain(node int) testcluster.Request {

@@ -10,6 +10,7 @@ import (
 	"testing"
 	"time"
 
+	"github.com/synodsync/synod/internal/expect"
 	"github.com/synodsync/synod/internal/testcluster"
 	"github.com/synodsync/synod/protocol"
 )
@@ -133,7 +134,7 @@ func (l *load) finish(node int) {
 	l.t.Helper()
 	l.awaitRound()
 	l.stop()
-	must(l.t, l.client.Verify(l.t.Context(), node))
+	expect.Must(l.t, l.client.Verify(l.t.Context(), node))
 	written, _ := l.acknowledged()
 	holdsOnce(l.t, records(l.t, l.client, node), written)
 }

@@ -11,6 +11,7 @@ import (
 	"testing"
 
 	"github.com/synodsync/synod/internal/auth"
+	"github.com/synodsync/synod/internal/expect"
 	"github.com/synodsync/synod/internal/testcluster"
 	"github.com/synodsync/synod/protocol"
 )
@@ -18,7 +19,7 @@ import (
 func scrape(t *testing.T, c *testcluster.Client, node int) string {
 	t.Helper()
 	reply, err := c.As("").Send(t.Context(), node, testcluster.Request{Path: "/metrics"})
-	must(t, err)
+	expect.Must(t, err)
 	same(t, "the status of /metrics", http.StatusOK, reply.Status)
 	return string(reply.Body)
 }
@@ -29,7 +30,7 @@ func metric(t *testing.T, c *testcluster.Client, node int, series string) float6
 	for line := range strings.Lines(scrape(t, c, node)) {
 		if text, ok := strings.CutPrefix(line, series+" "); ok {
 			value, err := strconv.ParseFloat(strings.TrimSpace(text), 64)
-			must(t, err)
+			expect.Must(t, err)
 			return value
 		}
 	}
@@ -68,10 +69,10 @@ func TestMetricsMoveAndNameNoSpace(t *testing.T) {
 	awaitMetric(t, c.Client, 1, "synod_snapshots_installed_total", positive)
 	addNode(t, c)
 	awaitSettled(t, c.Client, 0, 1, 2)
-	must(t, c.Node(2).Stop())
+	expect.Must(t, c.Node(2).Stop())
 	call[protocol.Result](t, c.Client, 0, put(secret, "missed", 32))
 	leader, err := c.Leader(t.Context(), secret)
-	must(t, err)
+	expect.Must(t, err)
 	awaitMetric(t, c.Client, leader, `synod_shard_lag_entries{shard="0"}`, positive)
 	awaitMetric(t, c.Client, 0, "synod_nodes_dead", positive)
 
@@ -80,7 +81,7 @@ func TestMetricsMoveAndNameNoSpace(t *testing.T) {
 		t.Errorf("the metrics or the logs name a space:\n%s", text)
 	}
 	manual, err := os.ReadFile("../../docs/metrics.md")
-	must(t, err)
+	expect.Must(t, err)
 	same(t, "the metrics in the manual", found(`# TYPE (synod_\w+)`, text), found("(?m)^\\| `(synod_\\w+)", string(manual)))
 }
 
@@ -134,7 +135,7 @@ func TestMayOpensOnlyItsPartAndProfilesNeedAnAdmin(t *testing.T) {
 		var got []int
 		for _, request := range requests {
 			reply, err := c.As(c.Token(test.id)).Send(t.Context(), 0, request)
-			must(t, err)
+			expect.Must(t, err)
 			got = append(got, reply.Status)
 		}
 		same(t, fmt.Sprintf("statuses for %+v", test.id), test.want, got)

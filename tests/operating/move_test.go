@@ -11,6 +11,7 @@ import (
 	"time"
 
 	"github.com/synodsync/synod/internal/cluster"
+	"github.com/synodsync/synod/internal/expect"
 	"github.com/synodsync/synod/internal/testcluster"
 	"github.com/synodsync/synod/protocol"
 )
@@ -95,12 +96,12 @@ func TestAMoveResumesAfterACrashAtEveryStep(t *testing.T) {
 			})
 			// A repeat finds the node gone, if the first reply was lost in a crash.
 			if _, err := try[protocol.Node](t, c.Client, 2, drain(leaver)); testcluster.Code(err) != protocol.CodeNotFound {
-				must(t, err)
+				expect.Must(t, err)
 			}
 			until(t, func() error { return hasMoved(t.Context(), c, wire) })
 			wire.crashing.Wait()
 			stop()
-			must(t, c.StartAll())
+			expect.Must(t, c.StartAll())
 			load.finish(newcomer)
 		})
 	}
@@ -159,7 +160,7 @@ func TestAMoveKeepsTheOldCopyUntilTheNewOneIsLive(t *testing.T) {
 		return err
 	})
 	// The newcomer has no room for its copy, so the leaver's must make the majority.
-	must(t, c.Node(0).Crash())
+	expect.Must(t, c.Node(0).Crash())
 	same(t, "records", want, records(t, c.Client, 3))
 	want = fill(t, c.Client, 3, "b", 32)
 

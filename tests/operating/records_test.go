@@ -7,6 +7,7 @@ import (
 	"net/http"
 	"testing"
 
+	"github.com/synodsync/synod/internal/expect"
 	"github.com/synodsync/synod/internal/testcluster"
 	"github.com/synodsync/synod/protocol"
 )
@@ -56,6 +57,6 @@ func records(t *testing.T, c *testcluster.Client, node int) map[string][]protoco
 // intact checks that the replicas agree, and that a node serves these records.
 func intact(t *testing.T, c *testcluster.Client, node int, want map[string][]protocol.Record) {
 	t.Helper()
-	must(t, c.Verify(t.Context(), node))
+	expect.Must(t, c.Verify(t.Context(), node))
 	same(t, "records on "+testcluster.Name(node), want, records(t, c, node))
 }

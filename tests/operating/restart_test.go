@@ -7,6 +7,7 @@ import (
 	"slices"
 	"testing"
 
+	"github.com/synodsync/synod/internal/expect"
 	"github.com/synodsync/synod/internal/testcluster"
 	"github.com/synodsync/synod/internal/testcluster/process"
 )
@@ -16,7 +17,7 @@ var calmFlags = []string{"--shards", "3", "--election-timeout", calmTimeout.Stri
 func TestARollingRestartFailsNoRequestSentToARunningNode(t *testing.T) {
 	t.Parallel()
 	c, all := process.Prepare(t, process.Options{Flags: calmFlags}), []int{0, 1, 2}
-	must(t, errors.Join(c.Node(0).Start("--stop-delay", "8s"), c.StartAll(), c.AwaitReady(t.Context())))
+	expect.Must(t, errors.Join(c.Node(0).Start("--stop-delay", "8s"), c.StartAll(), c.AwaitReady(t.Context())))
 	load := strictLoad(t, c.Client, all...)
 	for _, node := range c.Nodes() {
 		load.awaitRound()
@@ -34,10 +35,10 @@ func TestARollingRestartFailsNoRequestSentToARunningNode(t *testing.T) {
 			return nil
 		})
 		load.route(c.Client, others...)
-		must(t, <-stopped)
+		expect.Must(t, <-stopped)
 		load.awaitRound()
-		must(t, node.Start())
-		must(t, c.AwaitReady(t.Context(), node.Index))
+		expect.Must(t, node.Start())
+		expect.Must(t, c.AwaitReady(t.Context(), node.Index))
 		load.route(c.Client, all...)
 	}
 	awaitEven(t, c.Client, all...)

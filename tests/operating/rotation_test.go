@@ -11,6 +11,7 @@ import (
 
 	"github.com/golang-jwt/jwt/v5"
 
+	"github.com/synodsync/synod/internal/expect"
 	"github.com/synodsync/synod/internal/secret"
 	"github.com/synodsync/synod/internal/testcluster"
 	"github.com/synodsync/synod/internal/testcluster/process"
@@ -25,7 +26,7 @@ func rewrite(t *testing.T, c *process.Cluster, path string, secrets ...string) {
 	for _, node := range c.Nodes() {
 		before = append(before, strings.Count(node.Log.String(), reloaded))
 	}
-	must(t, os.WriteFile(path, []byte(strings.Join(secrets, "\n")), 0o600))
+	expect.Must(t, os.WriteFile(path, []byte(strings.Join(secrets, "\n")), 0o600))
 	for i, node := range c.Nodes() {
 		awaitLog(t, &node.Log, reloaded, before[i]+1)
 	}
@@ -34,12 +35,12 @@ func rewrite(t *testing.T, c *process.Cluster, path string, secrets ...string) {
 func TestRotatingEitherSecretFailsNoRequest(t *testing.T) {
 	t.Parallel()
 	usersFile, oldUsers, newUsers := filepath.Join(t.TempDir(), "users"), secret.New(), secret.New()
-	must(t, os.WriteFile(usersFile, []byte(oldUsers), 0o600))
+	expect.Must(t, os.WriteFile(usersFile, []byte(oldUsers), 0o600))
 	c := process.Start(t, process.Options{Flags: append([]string{"--jwt-secret-file", usersFile}, calmFlags...)})
 	user := func(key string) *testcluster.Client {
 		claims := jwt.MapClaims{"sub": "ana", "spaces": spaces, "exp": time.Now().Add(time.Hour).Unix()}
 		token, err := jwt.NewWithClaims(jwt.SigningMethodHS256, claims).SignedString([]byte(key))
-		must(t, err)
+		expect.Must(t, err)
 		return c.As(token)
 	}
 	load := strictLoad(t, user(oldUsers), 0, 1, 2)
@@ -64,9 +65,9 @@ func TestRotatingEitherSecretFailsNoRequest(t *testing.T) {
 
 	// A node that has only ever seen the new secret must gossip and connect with it.
 	load.route(admin, 0, 1)
-	must(t, c.Node(2).Stop(t.Context()))
-	must(t, c.Node(2).Start())
-	must(t, c.AwaitReady(t.Context()))
+	expect.Must(t, c.Node(2).Stop(t.Context()))
+	expect.Must(t, c.Node(2).Start())
+	expect.Must(t, c.AwaitReady(t.Context()))
 	load.route(admin, 0, 1, 2)
 	awaitSettled(t, admin, 2, 0, 1)
 	load.finish(2)

@@ -6,6 +6,7 @@ import (
 	"slices"
 	"testing"
 
+	"github.com/synodsync/synod/internal/expect"
 	"github.com/synodsync/synod/internal/testcluster"
 	"github.com/synodsync/synod/protocol"
 )
@@ -15,14 +16,14 @@ func TestABackupWithoutAQuorumTakesAllOfTheFurthestLog(t *testing.T) {
 	const silent, behind, furthest, bystander = 0, 1, 2, 3
 	old := testcluster.Start(t, testcluster.Options{Nodes: 4, Shards: 1})
 	fill(t, old.Client, 0, "a", 32)
-	must(t, errors.Join(old.Verify(t.Context(), 0), old.Node(behind).Stop()))
+	expect.Must(t, errors.Join(old.Verify(t.Context(), 0), old.Node(behind).Stop()))
 	want := fill(t, old.Client, silent, "b", 32)
 
 	// State is not synced, so a power cut leaves the last writes in the log alone.
-	must(t, old.Node(furthest).PowerOff())
+	expect.Must(t, old.Node(furthest).PowerOff())
 	old.Isolate(silent)
 	old.Cut(behind, furthest)
-	must(t, errors.Join(old.Node(behind).Start(), old.Node(furthest).Start()))
+	expect.Must(t, errors.Join(old.Node(behind).Start(), old.Node(furthest).Start()))
 	last := get(spaces[len(spaces)-1], "records", "notes", "b")
 	last.Path += "?consistency=stale"
 	refused(t, old.Client, furthest, last, protocol.CodeNotFound)
@@ -32,8 +33,8 @@ func TestABackupWithoutAQuorumTakesAllOfTheFurthestLog(t *testing.T) {
 	}
 
 	file, warnings := download(t, old.Client, bystander, "?without_quorum=true")
-	contains(t, warnings[0], "without a quorum from n3")
-	contains(t, warnings[0], "writes stored only on n1 are missing")
+	expect.Contains(t, warnings[0], "without a quorum from n3")
+	expect.Contains(t, warnings[0], "writes stored only on n1 are missing")
 	c := testcluster.Start(t, testcluster.Options{Nodes: 1})
 	call[protocol.Restored](t, c.Client, 0, restoring(file))
 	intact(t, c.Client, 0, want)
@@ -55,7 +56,7 @@ func awaitHeard(t *testing.T, c *testcluster.Client, by, node int) {
 func TestABackupWithoutAQuorumNamesAShardThatIsLost(t *testing.T) {
 	t.Parallel()
 	c := testcluster.Start(t, testcluster.Options{Nodes: 4, Shards: 1})
-	must(t, errors.Join(c.Node(0).Crash(), c.Node(1).Crash(), c.Node(2).Crash()))
+	expect.Must(t, errors.Join(c.Node(0).Crash(), c.Node(1).Crash(), c.Node(2).Crash()))
 	_, err := testcluster.Call[any](t.Context(), c.Client, 3, testcluster.Request{Path: "/v1/backup"})
 	same(t, "an ordinary backup", protocol.CodeUnavailable, testcluster.Code(err))
 	_, warnings := download(t, c.Client, 3, "?without_quorum=true")

@@ -8,6 +8,7 @@ import (
 	"testing"
 
 	"github.com/synodsync/synod/internal/cluster"
+	"github.com/synodsync/synod/internal/expect"
 	"github.com/synodsync/synod/internal/testcluster"
 	"github.com/synodsync/synod/protocol"
 )
@@ -37,7 +38,7 @@ func TestOneToThreeToFiveToThreeUnderLoad(t *testing.T) {
 	call[protocol.Node](t, c.Client, 4, drain(2))
 	awaitEven(t, c.Client, 0, 3, 4)
 	load.route(c.Client, 0, 3, 4)
-	must(t, errors.Join(c.Node(1).Stop(), c.Node(2).Stop()))
+	expect.Must(t, errors.Join(c.Node(1).Stop(), c.Node(2).Stop()))
 	load.finish(3)
 
 	for _, f := range followers {
@@ -62,7 +63,7 @@ func TestFiveToThreeToFiveKeepingTheVolumes(t *testing.T) {
 	call[protocol.Node](t, c.Client, 4, drain(0))
 	call[protocol.Node](t, c.Client, 4, drain(1))
 	awaitEven(t, c.Client, 2, 3, 4)
-	must(t, errors.Join(c.Node(0).Stop(), c.Node(1).Stop()))
+	expect.Must(t, errors.Join(c.Node(0).Stop(), c.Node(1).Stop()))
 	load.awaitRound()
 
 	start(t, c, 0, 1)
@@ -86,7 +87,7 @@ func TestADrainedNodeStaysOutUntilItIsRestarted(t *testing.T) {
 	same(t, "the drained node's readiness", protocol.CodeUnavailable, testcluster.Code(err))
 	refused(t, c.Client, 0, drain(2), protocol.CodeTooFewNodes)
 
-	must(t, c.Node(1).Stop())
+	expect.Must(t, c.Node(1).Stop())
 	start(t, c, 1)
 	awaitEven(t, c.Client, 0, 1, 2, 3)
 	intact(t, c.Client, 1, want)
@@ -114,7 +115,7 @@ func TestReplicasSpreadOverZonesThatArriveLater(t *testing.T) {
 		return nil
 	})
 	for node := range 3 {
-		must(t, c.Node(node).Crash())
+		expect.Must(t, c.Node(node).Crash())
 	}
 	same(t, "records without zone a", want, records(t, c.Client, 3))
 	fill(t, c.Client, 4, "b", 32)
@@ -128,7 +129,7 @@ func TestANodeWithNoReplicaServesReadsWritesAndStreams(t *testing.T) {
 	stream.keepsUp(t, c.Client, 3)
 
 	leader, err := c.Leader(t.Context(), spaces[0])
-	must(t, errors.Join(err, c.Node(leader).Crash()))
+	expect.Must(t, errors.Join(err, c.Node(leader).Crash()))
 	stream.keepsUp(t, c.Client, 3)
 	same(t, "records", fill(t, c.Client, 3, "a", 32), records(t, c.Client, (leader+1)%3))
 }

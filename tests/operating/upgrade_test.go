@@ -6,6 +6,7 @@ import (
 	"testing"
 
 	"github.com/synodsync/synod/internal/cluster"
+	"github.com/synodsync/synod/internal/expect"
 	"github.com/synodsync/synod/internal/testcluster"
 	"github.com/synodsync/synod/protocol"
 )
@@ -22,7 +23,7 @@ func TestTheLogicVersionRisesOnlyWhenEveryNodeSupportsIt(t *testing.T) {
 	// restart returns the cluster's version, once it knows what the node supports.
 	restart := func(node, logic int) int {
 		t.Helper()
-		must(t, c.Node(node).Stop())
+		expect.Must(t, c.Node(node).Stop())
 		upgraded[node].Store(logic == 2)
 		start(t, c, node)
 		load.awaitRound()
@@ -40,12 +41,12 @@ func TestTheLogicVersionRisesOnlyWhenEveryNodeSupportsIt(t *testing.T) {
 	same(t, "with all", 2, restart(0, 2))
 
 	// From now on an older node can neither return nor join.
-	must(t, c.Node(2).Stop())
+	expect.Must(t, c.Node(2).Stop())
 	upgraded[2].Store(false)
 	newcomer, err := c.Add()
-	must(t, err)
+	expect.Must(t, err)
 	for _, old := range []*testcluster.Node{c.Node(2), newcomer} {
-		contains(t, awaitFailure(t, old, old.Start()).Error(), "run a newer Synod")
+		expect.Contains(t, awaitFailure(t, old, old.Start()).Error(), "run a newer Synod")
 	}
 	same(t, "with it upgraded again", 2, restart(2, 2))
 	load.finish(2)

@@ -4,6 +4,7 @@ package process
 
 import (
 	"context"
+	"flag"
 	"os"
 	"path/filepath"
 	"sync"
@@ -35,6 +36,16 @@ func Binary(t testcluster.T) string {
 
 // RemoveBinary deletes what Binary built, if anything.
 func RemoveBinary() { _ = os.RemoveAll(built.dir) }
+
+// Main is the TestMain of a package of cluster tests. They mostly wait, so by
+// default more run at once than there are processors.
+func Main(m interface{ Run() int }) {
+	if err := flag.Set("test.parallel", "8"); err != nil {
+		panic(err)
+	}
+	defer RemoveBinary()
+	m.Run()
+}
 
 // Start returns a cluster that is ready for requests. It is closed when the test
 // ends, and its logs are printed if the test has failed.
