@@ -9,6 +9,7 @@ import (
 	"fmt"
 	"log/slog"
 	"strconv"
+	"time"
 
 	"github.com/cockroachdb/pebble/v2"
 	"github.com/cockroachdb/pebble/v2/vfs"
@@ -16,6 +17,9 @@ import (
 
 // formatKey sorts before every key that a database's owner uses.
 const formatKey = "\x00format"
+
+// fullPause is the wait between tries to write a table on a full disk.
+const fullPause = 50 * time.Millisecond
 
 // ErrCorrupt is wrapped by an error that says that stored bytes have changed.
 var ErrCorrupt = errors.New("stored data is corrupt")
@@ -41,8 +45,11 @@ func (d Disk) Open(dir string, format int, options *pebble.Options) (*pebble.DB,
 	options.FormatMajorVersion = pebble.FormatTableFormatV6
 	options.EventListener = &pebble.EventListener{
 		BackgroundError: func(err error) {
-			// A flush or compaction that ran out of space loses nothing, and is tried again.
-			if !vfs.IsNoSpaceError(err) {
+			// A flush or compaction that ran out of space loses nothing. Pebble tries it
+			// again as soon as this returns, which would keep a processor busy.
+			if vfs.IsNoSpaceError(err) {
+				time.Sleep(fullPause)
+			} else {
 				d.Fail(fmt.Errorf("storage in %s: %w", dir, err))
 			}
 		},
