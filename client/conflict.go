@@ -5,6 +5,7 @@ import (
 	"context"
 	"fmt"
 	"net/url"
+	"reflect"
 	"slices"
 	"strings"
 
@@ -79,6 +80,15 @@ func resolutionOf(group protocol.Group) *protocol.Resolution {
 	return resolution
 }
 
+// suspectConflicts has the conflicts listed again if there are only views, whose feeds never tell of one.
+func (s *Space) suspectConflicts() {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	if _, whole := s.mirror.Feeds[""]; !whole {
+		s.mirror.Relist = true
+	}
+}
+
 // relist fetches the open conflicts, if the feed may have missed some.
 func (s *Space) relist(ctx context.Context) error {
 	s.mu.Lock()
@@ -94,6 +104,10 @@ func (s *Space) relist(ctx context.Context) error {
 	return s.apply(func() {
 		old := s.mirror.groups
 		s.mirror.takeConflicts(listed)
+		s.saveMeta()
+		if reflect.DeepEqual(old, s.mirror.groups) {
+			return
+		}
 		for key := range old {
 			s.mirror.closed[key] = true
 			s.saveRecord(key)
@@ -103,7 +117,6 @@ func (s *Space) relist(ctx context.Context) error {
 		}
 		clear(s.mirror.closed)
 		s.retell = true
-		s.saveMeta()
 	})
 }
 

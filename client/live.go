@@ -13,6 +13,9 @@ import (
 // steadyAfter is how long a connection must last for earlier failures to be forgotten.
 const steadyAfter = 5 * time.Second
 
+// relistEvery is how long another device's conflict may go unlisted under views.
+const relistEvery = 15 * time.Second
+
 var errReplaced = errors.New("the local copy was replaced")
 
 // stayInSync runs until the space is closed. Whatever ends the live phase, the
@@ -71,8 +74,21 @@ func (s *Space) live(followers map[string]*follower) (sent bool, err error) {
 			}
 		}
 	})
+	if len(s.options.Views) > 0 {
+		group.Go(func() error { return s.watchConflicts(ctx) })
+	}
 	err = group.Wait()
 	return sent, err
+}
+
+func (s *Space) watchConflicts(ctx context.Context) error {
+	for sleep(ctx, relistEvery) {
+		s.suspectConflicts()
+		if err := s.inTurn(ctx, s.relist); err != nil {
+			return err
+		}
+	}
+	return ctx.Err()
 }
 
 // sendLive also pulls if there are views, whose streams may never tell of the write.

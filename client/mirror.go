@@ -62,6 +62,10 @@ type row struct {
 	Fields  jsontext.Value `json:"f,omitzero"`
 	Deleted bool           `json:"d,omitzero"`
 	In      []membership   `json:"in,omitzero"`
+	// Once it has left all views, Seen is the last version that was shown, and After
+	// the last own write since.
+	Seen  int64  `json:"seen,omitzero"`
+	After string `json:"after,omitzero"`
 }
 
 // membership says that a view held the record at this version.
@@ -77,6 +81,16 @@ func (r *row) version() int64 {
 		return 0
 	}
 	return r.Version
+}
+
+func (r *row) left() bool { return r != nil && r.Fields == nil && !r.Deleted }
+
+// basis is what an edit may claim to know. The version at which a record left was never shown.
+func (r *row) basis() (base int64, dependsOn string) {
+	if r.left() {
+		return r.Seen, r.After
+	}
+	return r.version(), ""
 }
 
 func (r *row) find(view string) int {
@@ -191,6 +205,9 @@ func (m *mirror) enter(view string, record Record) {
 
 func (m *mirror) leave(view string, key recordKey, version int64, deleted bool) {
 	r := m.ensure(key)
+	if r.Fields != nil {
+		r.Seen, r.After = r.Version, ""
+	}
 	// A first sync's records can be newer than the commits that follow them.
 	if i := r.find(view); i >= 0 && r.In[i].Version <= version {
 		r.In = slices.Delete(r.In, i, i+1)

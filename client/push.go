@@ -51,7 +51,7 @@ func (s *Space) sendNext(ctx context.Context) error {
 		r := request{method: http.MethodPost, path: spacePath(s.name, "push"), body: body, admit: s.admit}
 		_, err = s.client.fetch(ctx, r, s.round(), &answer)
 	}
-	if problem := problemIn(err); problem.Status == http.StatusBadRequest || problem.Status == http.StatusRequestEntityTooLarge {
+	if problem := problemIn(err); refusesPush(problem) {
 		return s.split(batch, problem)
 	} else if err != nil {
 		return err
@@ -109,6 +109,11 @@ func (e *entry) mutation(replica string) protocol.Mutation {
 		m.Atomic = new(false)
 	}
 	return m
+}
+
+// refusesPush reports whether the same push would be refused again.
+func refusesPush(problem *protocol.Problem) bool {
+	return slices.Contains([]int{http.StatusBadRequest, http.StatusRequestEntityTooLarge, http.StatusInternalServerError}, problem.Status)
 }
 
 // split halves a push that was refused whole, until the culprit stands alone.

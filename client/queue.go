@@ -55,6 +55,13 @@ func (s *Space) sendStored(ctx context.Context, e *entry) error {
 			return err
 		}
 		fallthrough
+	case problem.Code == protocol.CodeInternal:
+		// Neither refusal says what became of an earlier attempt.
+		if !first || unknown {
+			s.projections.mark(policy.Required)
+			return s.finish(e, stageUnknown, problem.Code, problem.Detail)
+		}
+		fallthrough
 	case isVerdict(problem):
 		return s.finish(e, stageFailed, problem.Code, problem.Detail)
 	}

@@ -1,6 +1,7 @@
 package client
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -78,10 +79,14 @@ func (s *Space) exchange(ctx context.Context) error {
 	last := s.outbox.last
 	s.mu.Unlock()
 	for next := s.front(); next != nil && next.Order <= last; next = s.front() {
-		if err := s.sendNext(ctx); err != nil {
+		if err := s.sendNext(ctx); problemIn(err).Status == http.StatusInsufficientStorage {
+			// A server with no room for writes can still be read, and may stay so for long.
+			return cmp.Or(s.pull(ctx), err)
+		} else if err != nil {
 			return err
 		}
 	}
+	s.suspectConflicts()
 	return s.pull(ctx)
 }
 
@@ -231,7 +236,7 @@ func (s *Space) retireCovered(key recordKey) {
 		}
 		// A resolve that changes no value stays, and hides its group, until its commit arrives.
 		if e.Stage == stageSettled && e.Resolution == nil {
-			s.move(e, stageGone)
+			s.retire(e)
 		}
 	}
 }
@@ -244,8 +249,17 @@ func (s *Space) retireFed() {
 			if e.Commit > through {
 				return
 			}
-			s.move(e, stageGone)
+			s.retire(e)
 		}
 		o.settled[0] = nil
 	}
+}
+
+// retire drops a settled write. If its record has left, no base will include it, so the next edit must name it.
+func (s *Space) retire(e *entry) {
+	if r := s.mirror.row(e.key()); r.left() && e.Version > r.Seen {
+		r.After = e.ID
+		s.saveRecord(e.key())
+	}
+	s.move(e, stageGone)
 }

@@ -2,6 +2,7 @@ package client
 
 import (
 	"bytes"
+	"cmp"
 	"errors"
 	"fmt"
 
@@ -109,7 +110,8 @@ func (s *Space) enqueue(d *draft) {
 	e.ID, e.Order, e.Stage = newID(), s.outbox.last+1, stageQueued
 	if !e.isCommand() {
 		s.touch(e.key())
-		e.Base, e.DependsOn = s.mirror.row(e.key()).version(), s.outbox.chain(e.key()).last()
+		e.Base, e.DependsOn = s.mirror.row(e.key()).basis()
+		e.DependsOn = cmp.Or(s.outbox.chain(e.key()).last(), e.DependsOn)
 		if d.seen != nil {
 			e.Base = min(e.Base, d.seen.Version)
 			if after := d.seen.after; e.DependsOn == "" && s.outbox.aside[stageFailed][after] == nil {

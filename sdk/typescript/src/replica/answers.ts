@@ -52,6 +52,8 @@ function settle(
   if (commit > state.through && version > (state.records.get(key)?.version ?? 0)) {
     const operations = written.length === edit.operations.length ? edit.operations : written;
     state.settled.set(edit.id, { ...edit, operations, commit, version });
+  } else {
+    state.retire(edit, version);
   }
   state.outbox.set(edit.id, undefined);
   if (edit.resolution) state.groups.set(edit.resolution.group, undefined);

@@ -78,8 +78,7 @@ export class Feeds {
   /** Follows one feed until it fails or `signal` ends it. */
   async follow(feed: string, signal: AbortSignal, progress: (upToDate: boolean) => void): Promise<never> {
     await this.catchUp([feed], signal);
-    // A view tells of no conflicts, so they are listed whenever it connects.
-    if (feed !== "") await this.#state.database.transact(() => this.#state.unlisted.set(everyRecord, true));
+    await this.suspectConflicts();
     await this.listConflicts();
     progress(true);
     const take = async (page: Page, epoch: number) => {
@@ -130,7 +129,7 @@ export class Feeds {
     await this.#inTurn(() =>
       state.database.transact(() => {
         // A pull with no cursor is never told to reset.
-        if (epoch && epoch !== (state.identity.epoch ?? epoch)) throw resetError("epoch_changed");
+        if (epoch && epoch !== (state.identity.epoch ?? epoch)) throw resetError("epoch_differs");
         if (epoch) state.amend({ epoch });
         applyPage(state, feed, page);
       }),
@@ -141,6 +140,12 @@ export class Feeds {
     );
     if (hints.length > 0) await this.#hint(hints);
     if (!page.more && state.feeds.every((each) => state.positions.get(each))) await this.listConflicts();
+  }
+
+  /** Has the conflicts listed again if there are only views, which never tell of one. */
+  async suspectConflicts(): Promise<void> {
+    const { feeds, database, unlisted } = this.#state;
+    if (!feeds.includes("")) await database.transact(() => unlisted.set(everyRecord, true));
   }
 
   /** Lists the conflicts that the feed has not told in full. */

@@ -1,5 +1,5 @@
 // How a page of a feed changes the stored state. Any page may come twice, or late.
-import { member } from "../json.js";
+import { member, sameJson } from "../json.js";
 import type { Conflict, Page, WireRecord } from "../wire.js";
 import { everyRecord, type Pulled, type State } from "./state.js";
 import { recordKey } from "./write.js";
@@ -29,7 +29,7 @@ export function applyPage(state: State, feed: string, page: Page): void {
   const everywhere = state.through;
   for (const edit of state.settled.rows.values()) {
     if (edit.commit > everywhere) break;
-    state.settled.set(edit.id, undefined);
+    state.retire(edit, edit.version);
   }
 }
 
@@ -61,7 +61,7 @@ function merge(old: Pulled, feeds: Pulled["feeds"], kind: string, { version, fie
   if (kind === "deleted")
     return { version: Math.max(version, old.version), buried: old.fields ?? old.buried ?? {}, feeds };
   // A record that left was never shown at its new version, so that is no base for an edit.
-  return heard.some((other) => other > 0) ? { ...old, feeds } : { version: old.version, feeds };
+  return heard.some((other) => other > 0) ? { ...old, feeds } : { version: old.version, after: old.after, feeds };
 }
 
 /** A change lists only the candidates that it added or closed. */
@@ -89,5 +89,7 @@ export function applyGroupList(state: State, key: string, groups: readonly Confl
     if (!listed.has(group.id) && (key === everyRecord || key === recordKey(group)))
       state.groups.set(group.id, undefined);
   }
-  for (const group of groups) state.groups.set(group.id, withOpenCandidates(group));
+  for (const group of groups.map(withOpenCandidates)) {
+    if (!sameJson(group, state.groups.get(group.id))) state.groups.set(group.id, group);
+  }
 }

@@ -19,7 +19,8 @@ export async function reset(
   const { body, epoch } = await feeds.acknowledgement();
   const acknowledged = body.acknowledged ?? 0;
   const replaced = epoch !== (state.identity.epoch ?? epoch);
-  if (reason === "erased") {
+  const unexplained = replaced && reason !== "epoch_changed" && reason !== "erased";
+  if (reason === "erased" || (unexplained && (await wasErased(state, transport)))) {
     return state.database.transact(() => {
       state.dropCopy();
       for (const table of [state.outbox, state.journal, state.failed, state.unknown, state.lost]) table.clear();
@@ -31,7 +32,7 @@ export async function reset(
   for (const feed of state.feeds) {
     for (let page: Page | undefined; !page || page.more; ) {
       const reply = await feeds.pull(feed, page?.cursor);
-      if (reply.epoch !== epoch) throw resetError("epoch_changed");
+      if (reply.epoch !== epoch) throw resetError("epoch_differs");
       page = reply.body;
       pages.push([feed, page]);
     }
@@ -53,6 +54,19 @@ export async function reset(
     carryOver(state, receipts, acknowledged);
     state.amend({ epoch, acknowledged });
   });
+}
+
+/** Only a refusal says whether the space was restored or erased, and this request changes nothing. */
+async function wasErased(state: State, transport: Transport): Promise<boolean> {
+  const headers = { "Synod-Epoch": `${state.identity.epoch}` };
+  try {
+    await transport.send({ path: "commands/player/sync", headers, body: '{"capabilities":[]}' });
+  } catch (error) {
+    const { problem } = toSynodError(error);
+    if (problem?.code !== "reset_required") throw error;
+    return problem.reason === "erased";
+  }
+  throw toSynodError("the server names two epochs");
 }
 
 /** The records that the old history had confirmed, own edits that the feed never brought among them. */

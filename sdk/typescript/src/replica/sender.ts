@@ -2,7 +2,7 @@ import { SynodError, toSynodError } from "../error.js";
 import { type JsonObject, stringifyJson } from "../json.js";
 import type { Transport } from "../transport.js";
 import { type FieldConflict, maxBodyBytes, maxPushMutations, type Operation, type Result } from "../wire.js";
-import { applyResult, refuse } from "./answers.js";
+import { applyResult, refuse, unnumber } from "./answers.js";
 import { checkOperations } from "./edits.js";
 import type { Feeds } from "./feeds.js";
 import type { State } from "./state.js";
@@ -28,6 +28,11 @@ interface Parts {
   readonly commands: StoredCommands;
   readonly rebase: Rebase | undefined;
   readonly report: (report: ConflictReport) => void;
+}
+
+interface Receipt {
+  readonly mutation: { readonly replica?: string };
+  readonly result: Result;
 }
 
 interface Batch {
@@ -111,8 +116,14 @@ export class Sender {
     if (!edits.every((edit, i) => edit.id === results[i]?.id))
       throw toSynodError("the results are not those of the push");
     this.#limit = Math.min(this.#limit * 2, maxPushMutations);
+    const reused = results.find(({ reason }) => reason === "identity_reused");
+    const earlier = reused && (await this.#ownResult(reused.id));
     const answered = await state.database.transact(() => {
-      const open = edits.findIndex((edit, i) => !applyResult(state, edit, results[i] as Result));
+      const open = edits.findIndex((edit, i) => {
+        if (earlier?.id !== edit.id) return !applyResult(state, edit, results[i] as Result);
+        unnumber(state);
+        return !applyResult(state, edit, earlier);
+      });
       return open < 0 ? edits.length : open;
     });
     for (const [i, { status, conflicts = [] }] of results.slice(0, answered).entries()) {
@@ -123,10 +134,22 @@ export class Sender {
     else if (answered === 0 && status !== "mutation_gap") throw toSynodError(`the push got no further than ${status}`);
   }
 
+  /** A store from a backup may hold an edit that was later sent under another sequence. */
+  async #ownResult(id: string): Promise<Result | undefined> {
+    const { state, transport } = this.#parts;
+    try {
+      const { body } = await transport.send<Receipt>({ path: `receipts/${id}` });
+      return body.mutation.replica === state.identity.replica ? body.result : undefined;
+    } catch (error) {
+      if (toSynodError(error).code !== "not_found") throw error;
+      return undefined;
+    }
+  }
+
   /** Halves the pushes until the edit that the server refuses is alone. */
   async #split(edits: readonly Edit[], error: SynodError): Promise<void> {
     const { state } = this.#parts;
-    if (![400, 413].includes(error.problem?.status ?? 0)) throw error;
+    if (![400, 413, 500].includes(error.problem?.status ?? 0)) throw error;
     this.#limit = Math.ceil(edits.length / 2);
     if (edits.length > 1) return;
     await state.database.transact(() =>

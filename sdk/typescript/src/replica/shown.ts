@@ -59,7 +59,7 @@ export class Shown {
       const collection = this.collection(name);
       const pulled = state.records.get(key);
       const last = state.chains.get(key)?.last;
-      if (pulled || last) this.#bases.set(key, { base: pulled?.version ?? 0, dependsOn: last?.id });
+      if (pulled || last) this.#bases.set(key, { base: pulled?.version ?? 0, dependsOn: last?.id ?? pulled?.after });
       else this.#bases.delete(key);
 
       const fields = state.fieldsOf(key);

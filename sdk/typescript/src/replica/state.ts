@@ -2,7 +2,7 @@ import type { JsonObject } from "../json.js";
 import type { Database, Table } from "../store/database.js";
 import type { Conflict } from "../wire.js";
 import { Chain } from "./chain.js";
-import { type FailedWrite, type QueuedCommand, recordKey, type SettledEdit, type Write } from "./write.js";
+import { type Edit, type FailedWrite, type QueuedCommand, recordKey, type SettledEdit, type Write } from "./write.js";
 
 export interface Identity {
   readonly replica: string;
@@ -21,6 +21,8 @@ export interface Pulled {
   readonly fields?: JsonObject | undefined;
   /** The fields that it had when it was deleted. */
   readonly buried?: JsonObject | undefined;
+  /** Once it has left every feed, the last own edit that `version` lacks. */
+  readonly after?: string | undefined;
   /** For each feed, the last version heard of: positive if it is in that feed, else negative. */
   readonly feeds: Readonly<Record<string, number>>;
 }
@@ -105,6 +107,14 @@ export class State {
     const pulled = this.records.get(key);
     const chain = this.chains.get(key);
     return chain ? chain.layOver(pulled?.fields, pulled?.buried) : pulled?.fields;
+  }
+
+  /** Stops showing an edit that the server took. If its record has left, the next edit must still name it. */
+  retire(edit: Edit, version: number): void {
+    const key = recordKey(edit);
+    const pulled = this.records.get(key);
+    if (pulled && !pulled.fields && version > pulled.version) this.records.set(key, { ...pulled, after: edit.id });
+    this.settled.set(edit.id, undefined);
   }
 
   /** Forgets all that came from the server. */

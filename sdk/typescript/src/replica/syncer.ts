@@ -5,7 +5,7 @@ import type { Transport } from "../transport.js";
 import type { Feeds } from "./feeds.js";
 import { reset } from "./reset.js";
 import type { Sender } from "./sender.js";
-import type { State } from "./state.js";
+import { everyRecord, type State } from "./state.js";
 import type { StoredCommands } from "./stored-commands.js";
 
 export type Status = "offline" | "syncing" | "up_to_date" | "denied";
@@ -30,6 +30,8 @@ interface Parts {
 }
 
 const maxResetsInARow = 3;
+// How long another device's conflict may go unlisted under views.
+const relistMs = 15_000;
 const isDenial = ({ code }: SynodError) => code === "forbidden" || code === "wrong_actor";
 const needsReset = ({ code }: SynodError) => code === "reset_required" || code === "invalid_cursor";
 
@@ -50,6 +52,7 @@ export class Syncer {
     this.#live.abort();
     return this.#inTurn(async () => {
       await sender.drain(closed);
+      await feeds.suspectConflicts();
       await feeds.catchUp();
       report({ status: "up_to_date" });
     });
@@ -143,10 +146,12 @@ export class Syncer {
         }
       }
     };
+    const relisting = setInterval(() => feeds.suspectConflicts().catch(() => {}), relistMs);
     await Promise.all([
       keep(0, (progress) => this.#send(ended.signal, progress)),
       ...state.feeds.map((feed, i) => keep(i + 1, (progress) => feeds.follow(feed, ended.signal, progress))),
     ]);
+    clearInterval(relisting);
     stop.removeEventListener("abort", end);
     if (fatal) throw fatal;
   }
@@ -154,13 +159,15 @@ export class Syncer {
   async #send(stop: AbortSignal, progress: (upToDate: boolean) => void): Promise<void> {
     const { state, sender, feeds, commands, projections } = this.#parts;
     await sender.drain(stop);
-    if (!state.feeds.includes("")) await feeds.listConflicts();
+    const viewsOnly = !state.feeds.includes("");
+    if (viewsOnly) await feeds.listConflicts();
     // A slot that stays marked must not hold up the writes.
     projections.reconcile().catch(() => {});
     progress(true);
     await new Promise<void>((resolve) => {
       const check = () => {
-        if (!stop.aborted && state.outbox.rows.size === 0 && commands.abandoned.length === 0) return;
+        const mustList = viewsOnly && state.unlisted.get(everyRecord);
+        if (!stop.aborted && !mustList && state.outbox.rows.size === 0 && commands.abandoned.length === 0) return;
         unsubscribe();
         stop.removeEventListener("abort", check);
         resolve();
