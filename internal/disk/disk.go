@@ -18,8 +18,8 @@ import (
 // formatKey sorts before every key that a database's owner uses.
 const formatKey = "\x00format"
 
-// fullPause is the wait between tries to write a table on a full disk.
-const fullPause = 50 * time.Millisecond
+// retryPause is the wait between tries of a flush or compaction that fails.
+const retryPause = 50 * time.Millisecond
 
 // ErrCorrupt is wrapped by an error that says that stored bytes have changed.
 var ErrCorrupt = errors.New("stored data is corrupt")
@@ -45,13 +45,13 @@ func (d Disk) Open(dir string, format int, options *pebble.Options) (*pebble.DB,
 	options.FormatMajorVersion = pebble.FormatTableFormatV6
 	options.EventListener = &pebble.EventListener{
 		BackgroundError: func(err error) {
-			// A flush or compaction that ran out of space loses nothing. Pebble tries it
-			// again as soon as this returns, which would keep a processor busy.
-			if vfs.IsNoSpaceError(err) {
-				time.Sleep(fullPause)
-			} else {
+			// A flush or compaction that ran out of space loses nothing.
+			if !vfs.IsNoSpaceError(err) {
 				d.Fail(fmt.Errorf("storage in %s: %w", dir, err))
 			}
+			// Pebble tries again as soon as this returns. With no pause, that keeps a
+			// processor busy, and can hold up opening and closing the database.
+			time.Sleep(retryPause)
 		},
 		DataCorruption: func(info pebble.DataCorruptionInfo) {
 			d.Fail(fmt.Errorf("%w in %s: %w", ErrCorrupt, info.Path, info.Details))
