@@ -1,6 +1,7 @@
 package main
 
 import (
+	"bytes"
 	"context"
 	"errors"
 	"fmt"
@@ -12,6 +13,8 @@ import (
 	"strconv"
 	"sync"
 	"time"
+
+	"github.com/synodsync/synod/internal/testcluster"
 )
 
 // overtime is how long after its faults a run is taken to hang. It is above the
@@ -79,6 +82,12 @@ func runWorker(ctx context.Context, o options, args []string, seed uint64) (said
 			sandbox(cmd)
 		}
 		output, err = cmd.CombinedOutput()
+	}
+	// Pebble may answer a failed disk with a panic. That is a proper end for the node,
+	// but in one process it is the end of the run too, with no verdict.
+	if bytes.HasPrefix(output, []byte("panic: "+testcluster.ErrDisk.Error())) {
+		said, passed = runWorker(ctx, o, args, seed)
+		return fmt.Sprintf("seed %d is run again: a node whose disk was failed took the process with it\n%s", seed, said), passed
 	}
 	if exit, ok := errors.AsType[*exec.ExitError](err); err == nil || ok && exit.ExitCode() == statusViolated {
 		return string(output), err == nil

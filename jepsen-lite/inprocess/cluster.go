@@ -30,6 +30,7 @@ func New(layout trial.Layout, plant func(node int, config *cluster.Config)) (c *
 		Configure: func(node int, config *cluster.Config) {
 			config.LogBytes, config.DeadAfter, config.VerifyEvery = trial.LogBytes, trial.DeadAfter, trial.VerifyEvery
 			config.ElectionTimeout = layout.ElectionTimeout
+			config.FS = stickingFS{config.FS}
 			dial := config.Dial
 			config.Dial = func(ctx context.Context, network, address string) (net.Conn, error) {
 				conn, err := dial(ctx, network, address)
