@@ -97,8 +97,10 @@ func (d *directory) settle(m *move) {
 // left to retire: nothing more may be read from it.
 func (d *directory) rebuild(r *rebuild) {
 	p := d.plan(r.Group)
-	i := slices.IndexFunc(p.Voters, func(at replicaAt) bool { return at.Replica == r.Replica })
-	if i < 0 || p.Moving {
+	odd := func(at replicaAt) bool { return at.Replica == r.Replica }
+	p.Retiring = slices.DeleteFunc(slices.Clone(p.Retiring), odd)
+	i := slices.IndexFunc(p.Voters, odd)
+	if i < 0 {
 		return
 	}
 	p.Voters = slices.Clone(p.Voters)

@@ -74,7 +74,6 @@ func TestAMoveKeepsOldReplicasUntilItSettles(t *testing.T) {
 	l.amend(amendment{Move: &move{Generation: 1, Voters: []string{"b", "a", "stranger"}}})
 	l.amend(amendment{Move: &move{Generation: 1, Voters: []string{"b", "a", "d"}}})
 	l.amend(amendment{Settle: &move{Generation: 1}})
-	l.amend(amendment{Rebuild: &rebuild{Replica: a.Replica}})
 	l.expectShard(2, true, []replicaAt{b, a, d}, []replicaAt{c})
 
 	// A replica that still runs is taken back, and one that was dropped never is.
@@ -89,6 +88,15 @@ func TestARebuiltReplicaIsANewOne(t *testing.T) {
 	l := newLedger(t)
 	l.amend(amendment{Rebuild: &rebuild{Replica: 6}})
 	l.expectShard(1, true, []replicaAt{{"a", 5}, {"b", 8}, {"c", 7}}, nil)
+}
+
+func TestAReplicaThatDiffersIsDroppedDuringAMoveToo(t *testing.T) {
+	l := newLedger(t)
+	l.amend(amendment{Move: &move{Voters: []string{"a", "b", "d"}}})
+	l.amend(amendment{Rebuild: &rebuild{Replica: 5}})
+	l.expectShard(2, true, []replicaAt{{"a", 9}, {"b", 6}, {"d", 8}}, []replicaAt{{"c", 7}})
+	l.amend(amendment{Rebuild: &rebuild{Replica: 7}})
+	l.expectShard(2, true, []replicaAt{{"a", 9}, {"b", 6}, {"d", 8}}, nil)
 }
 
 func TestDrainingAndReturning(t *testing.T) {

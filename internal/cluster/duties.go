@@ -54,7 +54,7 @@ func (n *Node) converge(ctx context.Context, g *group, l *local) bool {
 	known := n.known.Load()
 	voters, learners := known.replicas(g.id)
 	if !l.replica.Has(voters, learners) {
-		return l.replica.Converge(ctx, voters, learners)
+		return n.isVetted(g, l, voters) && l.replica.Converge(ctx, voters, learners)
 	}
 	p := known.plan(g.id)
 	if !p.Moving || l.replica.Barrier(ctx) != nil {

@@ -29,6 +29,10 @@ func (n *Node) enterCluster() (founded bool, err error) {
 	case <-n.gossip.tried:
 	case <-n.ctx.Done():
 	}
+	if len(n.config.Founders) == 1 {
+		// If it has been wiped, no other founder will say so. But its old peers keep calling.
+		pause(n.ctx, 2*n.config.ElectionTimeout, nil)
+	}
 	var explained waiting
 	began := time.Now()
 	for round := 0; n.storage.identity().Replica == 0; round++ {
@@ -103,7 +107,13 @@ func (n *Node) asMember() member {
 func (n *Node) found(others []standing) (waiting, error) {
 	names := n.config.Founders
 	if !slices.Contains(names, n.config.Name) {
-		return "a running cluster to join", nil
+		if len(n.config.Join) == 0 {
+			return waiting("a cluster to call, since " + n.config.Name + " is not among the founders and has nowhere to join"), nil
+		}
+		return waiting("a running cluster at " + strings.Join(n.config.Join, ",") + ", which must be gossip addresses"), nil
+	}
+	if len(names) == 1 && n.network.MistakenWithin(Patience) {
+		return "the cluster that is calling the node that was at this address", nil
 	}
 	present := map[string]member{n.config.Name: n.asMember()}
 	for _, other := range others {

@@ -33,6 +33,9 @@ type local struct {
 	state   *fsm.FSM
 	// spaces is nil for the directory.
 	spaces *fsm.Spaces
+	// vetted is the newest replica that this one has been found fit to be copied to.
+	vetted  atomic.Uint32
+	vetting atomic.Bool
 }
 
 func (n *Node) shardOf(space string) *group {

@@ -8,7 +8,6 @@ import (
 	"github.com/synodsync/synod/internal/backup"
 	"github.com/synodsync/synod/internal/engine"
 	"github.com/synodsync/synod/internal/fsm"
-	"github.com/synodsync/synod/internal/shard"
 	"github.com/synodsync/synod/protocol"
 )
 
@@ -80,11 +79,8 @@ func (l *loader) send(ctx context.Context, g *group, load *fsm.Load) error {
 	ctx, cancel := context.WithTimeout(ctx, 4*Patience)
 	defer cancel()
 	err := l.node.command(ctx, g, &fsm.Command{App: l.version, Load: load})
-	switch {
-	case errors.Is(err, fsm.ErrOtherApp):
+	if errors.Is(err, fsm.ErrOtherApp) {
 		return protocol.Errorf(protocol.CodeNotEmpty, "another restore has begun since this one did")
-	case errors.Is(err, shard.ErrTimedOut):
-		return protocol.Errorf(protocol.CodeOutcomeUnknown, "shard %d has no leader; the cluster stays closed until the restore is run again", g.id)
 	}
 	return err
 }

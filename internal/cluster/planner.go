@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"github.com/synodsync/synod/internal/placement"
+	"github.com/synodsync/synod/internal/shard"
 )
 
 // plan has the directory's leader say where each group should be, until the node
@@ -33,7 +34,8 @@ func (n *Node) nextAmendments(d *directory) (changes []*amendment) {
 			changes = append(changes, &amendment{Remove: &m})
 			continue
 		}
-		nodes = append(nodes, placement.Node{ID: m.ID, Zone: m.Zone, Alive: alive && !m.Lost, Leaving: leaving})
+		short := n.directory.local.Load().replica.ShortOfRoom(shard.ID{Node: m.ID, Number: m.Replica})
+		nodes = append(nodes, placement.Node{ID: m.ID, Zone: m.Zone, Alive: alive && !m.Lost, Leaving: leaving, Short: short})
 	}
 	// The directory is small, so it is left out of the shards' balance and throttle.
 	for first, plans := range map[int][]plan{directoryGroup: {d.Own}, 0: d.Shards} {

@@ -48,9 +48,34 @@ func (n *Node) restore(ctx context.Context, file io.Reader) (restored protocol.R
 			return restored, err
 		}
 	}
-	version, err := n.closeForRestore(ctx)
+	closed, err := n.takeRestoreStep(ctx, &restoreStep{Phase: phaseClose})
 	if err != nil {
 		return restored, err
+	}
+	restored, err = n.fill(ctx, closed, reader)
+	return restored, n.cutShort(err)
+}
+
+// cutShort keeps the error of a restore that has begun from saying that nothing was applied.
+func (n *Node) cutShort(err error) error {
+	if err == nil {
+		return nil
+	}
+	switch problem := n.problemFor(err, false); problem.Code {
+	case protocol.CodeOverloaded, protocol.CodeUnavailable, protocol.CodeDiskFull:
+		return protocol.Errorf(protocol.CodeOutcomeUnknown, "the restore stopped with %s; the cluster stays closed until it is run again", problem.Code)
+	default:
+		return problem
+	}
+}
+
+// fill loads a backup into the closed cluster, and opens it.
+func (n *Node) fill(ctx context.Context, closed restoreState, reader *backup.Reader) (restored protocol.Restored, err error) {
+	version := closed.Version
+	if !closed.Dirty {
+		if err := n.claimEmpty(ctx, version); err != nil {
+			return restored, err
+		}
 	}
 	l := loader{node: n, version: version, epoch: reader.Header.Epoch, pending: make([]fsm.Load, len(n.shards))}
 	if err := l.load(ctx, reader); err != nil {
@@ -61,21 +86,17 @@ func (n *Node) restore(ctx context.Context, file io.Reader) (restored protocol.R
 	return protocol.Restored{Epoch: state.Epoch, Spaces: l.spaces}, err
 }
 
-// closeForRestore returns the version under which the shards take rows.
-func (n *Node) closeForRestore(ctx context.Context) (int64, error) {
-	state, err := n.takeRestoreStep(ctx, &restoreStep{Phase: phaseClose})
-	if err != nil || state.Dirty {
-		return state.Version, err
+// claimEmpty lets the shards take rows if they have no commits, and otherwise
+// opens the cluster again as it was.
+func (n *Node) claimEmpty(ctx context.Context, version int64) error {
+	err := n.checkEmpty(ctx)
+	if err == nil {
+		_, err = n.takeRestoreStep(ctx, &restoreStep{Phase: phaseLoad, Version: version})
+	} else if problem, ok := errors.AsType[*protocol.Problem](err); ok && problem.Code == protocol.CodeNotEmpty {
+		// If this fails too, running the restore again gets here again.
+		_, _ = n.takeRestoreStep(ctx, &restoreStep{Phase: phaseOpen, Version: version, Files: n.known.Load().App.Files})
 	}
-	if err := n.checkEmpty(ctx); err != nil {
-		if problem, ok := errors.AsType[*protocol.Problem](err); ok && problem.Code == protocol.CodeNotEmpty {
-			// If this fails too, running the restore again gets here again.
-			_, _ = n.takeRestoreStep(ctx, &restoreStep{Phase: phaseOpen, Version: state.Version, Files: n.known.Load().App.Files})
-		}
-		return 0, err
-	}
-	_, err = n.takeRestoreStep(ctx, &restoreStep{Phase: phaseLoad, Version: state.Version})
-	return state.Version, err
+	return err
 }
 
 func (n *Node) checkEmpty(ctx context.Context) error {

@@ -111,8 +111,12 @@ func (t *trip) finish(answer render.Answer, err error) render.Answer {
 	return answer
 }
 
-// answerFor is the one place where the errors of a request become its answer.
 func (n *Node) answerFor(err error, uncertain bool) render.Answer {
+	return render.Problem(n.problemFor(err, uncertain))
+}
+
+// problemFor is the one place where the errors of a request get their codes.
+func (n *Node) problemFor(err error, uncertain bool) *protocol.Problem {
 	problem, known := errors.AsType[*protocol.Problem](err)
 	switch {
 	case uncertain:
@@ -129,5 +133,5 @@ func (n *Node) answerFor(err error, uncertain bool) render.Answer {
 		n.config.Log.Error("a request failed", "error", err)
 		problem = protocol.Errorf(protocol.CodeInternal, "the request failed and was undone; the node's log says why")
 	}
-	return render.Problem(problem)
+	return problem
 }

@@ -44,7 +44,7 @@ func (n *Node) verifyHere(ctx context.Context, id int, l *local) (render.Answer,
 	if err != nil {
 		return render.Answer{}, err
 	}
-	n.mend(id, l.replica.Status().Voters, sums)
+	n.mend(id, l, sums)
 	verification := protocol.Verification{Shard: id, Index: index}
 	for _, sum := range sums {
 		checksum := protocol.Checksum{Node: n.name(sum.Replica), Checksum: hex.EncodeToString(sum.Sum)}
@@ -56,8 +56,34 @@ func (n *Node) verifyHere(ctx context.Context, id int, l *local) (render.Answer,
 	return render.Encode(verification), nil
 }
 
-// mend has a replica rebuilt if it differs from a majority of the voters.
-func (n *Node) mend(id int, voters []shard.ID, sums []shard.Checksum) {
+// isVetted reports whether a leader may go on towards these voters. Before it is
+// copied to a new one, it is compared with the others: a wrong state with a second
+// copy could outvote the right one.
+func (n *Node) isVetted(g *group, l *local, wanted []shard.ID) bool {
+	const fewestToOutvote = 3
+	status, newest := l.replica.Status(), uint32(0)
+	for _, id := range wanted {
+		if !slices.Contains(status.Voters, id) && !slices.Contains(status.Learners, id) {
+			newest = max(newest, id.Number)
+		}
+	}
+	if g.id == directoryGroup || len(status.Voters) < fewestToOutvote || newest <= l.vetted.Load() {
+		return true
+	}
+	if !l.vetting.Swap(true) {
+		n.tasks.Go(func() {
+			defer l.vetting.Store(false)
+			if _, sums, err := l.replica.Verify(n.ctx); err == nil && !slices.Contains(n.mend(g.id, l, sums), l.replica.ID()) {
+				l.vetted.Store(newest)
+			}
+		})
+	}
+	return false
+}
+
+// mend has the replicas that differ from a majority of the voters rebuilt, and returns them.
+func (n *Node) mend(id int, l *local, sums []shard.Checksum) (odd []shard.ID) {
+	voters := l.replica.Status().Voters
 	sums = slices.DeleteFunc(slices.Clone(sums), func(c shard.Checksum) bool { return c.Err != nil })
 	votes, agreed := map[string]int{}, ""
 	for _, c := range sums {
@@ -69,12 +95,12 @@ func (n *Node) mend(id int, voters []shard.ID, sums []shard.Checksum) {
 		}
 	}
 	if !slices.ContainsFunc(sums, func(c shard.Checksum) bool { return string(c.Sum) != string(sums[0].Sum) }) {
-		return
+		return nil
 	}
 	n.metrics.Mismatches.Inc()
 	if agreed == "" {
 		n.config.Log.Error("replicas differ, and no majority says which is right", "shard", id)
-		return
+		return nil
 	}
 	ctx, cancel := context.WithTimeout(n.ctx, Patience)
 	defer cancel()
@@ -82,6 +108,7 @@ func (n *Node) mend(id int, voters []shard.ID, sums []shard.Checksum) {
 		if string(c.Sum) == agreed {
 			continue
 		}
+		odd = append(odd, c.Replica)
 		n.config.Log.Error("a replica differs from the majority, and will be rebuilt", "shard", id, "node", n.name(c.Replica))
 		if id == directoryGroup {
 			// A node acts on its directory, so nothing that it holds can be trusted.
@@ -90,4 +117,5 @@ func (n *Node) mend(id int, voters []shard.ID, sums []shard.Checksum) {
 			n.amendDirectory(ctx, &amendment{Rebuild: &rebuild{Group: id, Replica: c.Replica.Number}})
 		}
 	}
+	return odd
 }

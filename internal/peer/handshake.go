@@ -161,6 +161,9 @@ func (n *Network) checkHello(h hello) error {
 	case h.Format != Format:
 		return fmt.Errorf("this node speaks peer format %d, not %d", Format, h.Format)
 	case h.To != n.config.Node:
+		if h.Cluster != "" {
+			n.mistaken.Store(new(time.Now()))
+		}
 		return fmt.Errorf("this is node %s, not %s", n.config.Node, h.To)
 	case h.Cluster != "" && cluster != "" && h.Cluster != cluster:
 		return fmt.Errorf("this node is in cluster %s, not %s", cluster, h.Cluster)

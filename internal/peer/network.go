@@ -13,6 +13,7 @@ import (
 	"log/slog"
 	"net"
 	"sync"
+	"sync/atomic"
 	"time"
 
 	"github.com/synodsync/synod/internal/secret"
@@ -75,6 +76,9 @@ type Network struct {
 	handlers map[Method]Handler
 	streams  map[Method]StreamHandler
 	hangUp   func(node string)
+
+	// mistaken is when a member of some cluster last took this node for another.
+	mistaken atomic.Pointer[time.Time]
 
 	ctx    context.Context
 	cancel context.CancelFunc
@@ -177,6 +181,13 @@ func (n *Network) serveCalls(ctx context.Context, c *conn) {
 			}
 		})
 	})
+}
+
+// MistakenWithin reports whether a member of some cluster has lately called this
+// address, with the right secret, for a node that was here before.
+func (n *Network) MistakenWithin(d time.Duration) bool {
+	last := n.mistaken.Load()
+	return last != nil && time.Since(*last) < d
 }
 
 // Close ends all connections, and waits for the handlers.

@@ -19,7 +19,12 @@ type Node struct {
 	ID, Zone string
 	// Alive nodes can take replicas. One that is not keeps its own until it is Leaving.
 	Alive, Leaving bool
+	// Short says that its disk has no room for another replica.
+	Short bool
 }
+
+// stalls reports whether a move to the node would have to wait.
+func (n Node) stalls() bool { return !n.Alive || n.Short }
 
 // Group is the wanted voters of a Raft group, the one to lead first.
 type Group struct {
@@ -54,8 +59,8 @@ func newLayout(nodes []Node, groups []Group) *layout {
 		for _, id := range group.Voters {
 			l.held[id]++
 		}
-		// A move that waits on a dead node must not hold up the others.
-		if group.Moving && l.alive(group) == len(group.Voters) {
+		// A move that waits on a node must not hold up the others.
+		if group.Moving && !slices.ContainsFunc(group.Voters, func(id string) bool { return l.byID[id].stalls() }) {
 			l.budget--
 		}
 	}
@@ -116,7 +121,7 @@ func (l *layout) sharingZone(g int, node, apart string) (count int) {
 }
 
 func (l *layout) canTake(g int, node Node) bool {
-	return node.Alive && !node.Leaving && !slices.Contains(l.groups[g].Voters, node.ID)
+	return !node.stalls() && !node.Leaving && !slices.Contains(l.groups[g].Voters, node.ID)
 }
 
 // candidate returns the best node to take out's place in a group, or "".
@@ -151,8 +156,8 @@ func (l *layout) repair(g, copies int) {
 	}
 	out := ""
 	for _, id := range group.Voters {
-		// A move is changed on its way only if it waits on a node that will not return.
-		if node := l.byID[id]; node.Leaving && (!node.Alive || out == "" && !group.Moving) {
+		// A move is changed on its way only if it waits on a node that is leaving.
+		if node := l.byID[id]; node.Leaving && (node.stalls() || out == "" && !group.Moving) {
 			out = id
 		}
 	}

@@ -131,15 +131,17 @@ func TestPlan(t *testing.T) {
 		moving bool
 		want   []string
 	}{
-		"a node that is only down keeps its place":   {nodes: []Node{up, up, down, up}},
-		"a dead node is replaced":                    {nodes: []Node{up, up, gone, up}, want: []string{"n1", "n2", "n4"}},
-		"a dead node stays if none can replace it":   {nodes: []Node{up, up, gone, down}},
-		"a dead node goes before a draining one":     {nodes: []Node{up, gone, draining, up}, want: []string{"n1", "n3", "n4"}},
-		"a group without a majority is left alone":   {nodes: []Node{up, gone, gone, up, up}},
-		"a draining node gives up its lead at once":  {nodes: []Node{draining, up, up}, want: []string{"n2", "n1", "n3"}},
-		"a move is finished before the next":         {nodes: []Node{up, up, draining, up}, moving: true},
-		"a moving group may have its old majority":   {nodes: []Node{up, down, gone, up}, moving: true, want: []string{"n1", "n2", "n4"}},
-		"a move to a node that died goes to another": {nodes: []Node{up, up, gone, up}, moving: true, want: []string{"n1", "n2", "n4"}},
+		"a node that is only down keeps its place":              {nodes: []Node{up, up, down, up}},
+		"a dead node is replaced":                               {nodes: []Node{up, up, gone, up}, want: []string{"n1", "n2", "n4"}},
+		"a dead node stays if none can replace it":              {nodes: []Node{up, up, gone, down}},
+		"a dead node goes before a draining one":                {nodes: []Node{up, gone, draining, up}, want: []string{"n1", "n3", "n4"}},
+		"a group without a majority is left alone":              {nodes: []Node{up, gone, gone, up, up}},
+		"a draining node gives up its lead at once":             {nodes: []Node{draining, up, up}, want: []string{"n2", "n1", "n3"}},
+		"a node with a full disk is given nothing":              {nodes: []Node{up, up, gone, {Alive: true, Short: true}, up}, want: []string{"n1", "n2", "n5"}},
+		"a move to a full node that is drained goes to another": {nodes: []Node{up, up, {Alive: true, Leaving: true, Short: true}, up}, moving: true, want: []string{"n1", "n2", "n4"}},
+		"a move is finished before the next":                    {nodes: []Node{up, up, draining, up}, moving: true},
+		"a moving group may have its old majority":              {nodes: []Node{up, down, gone, up}, moving: true, want: []string{"n1", "n2", "n4"}},
+		"a move to a node that died goes to another":            {nodes: []Node{up, up, gone, up}, moving: true, want: []string{"n1", "n2", "n4"}},
 	} {
 		for i := range test.nodes {
 			test.nodes[i].ID = fmt.Sprint("n", i+1)

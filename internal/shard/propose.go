@@ -28,13 +28,16 @@ func (r *Replica) submit(ctx context.Context, p *proposal) error {
 	if !r.queue.add(p) {
 		return ErrOverloaded
 	}
+	withdrawn := ErrTimedOut
 	select {
 	case <-p.done:
 		return p.err
+	case <-r.ctx.Done():
+		withdrawn = ErrNotLeader
 	case <-ctx.Done():
 	}
 	if r.queue.withdraw(p) {
-		return ErrTimedOut
+		return withdrawn
 	}
 	return ErrUnknown
 }

@@ -38,11 +38,12 @@ type queue struct {
 	wake    chan struct{}
 }
 
-// add reports whether there was room.
+// add reports whether there was room. A share with nothing waiting may take one
+// proposal that is larger than a share, such as a restore's row with a big conflict.
 func (q *queue) add(p *proposal) bool {
 	q.mu.Lock()
 	defer q.mu.Unlock()
-	if q.bytes+p.bytes() > maxQueueBytes || q.shares[p.share]+p.bytes() > maxShareBytes {
+	if share := q.shares[p.share]; q.bytes > 0 && q.bytes+p.bytes() > maxQueueBytes || share > 0 && share+p.bytes() > maxShareBytes {
 		return false
 	}
 	if q.shares == nil {

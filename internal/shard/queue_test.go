@@ -63,3 +63,9 @@ func TestAProposalInAnEntryCannotBeWithdrawn(t *testing.T) {
 	expect.Equal(t, "withdrawing one that was taken", q.withdraw(taken), false)
 	expect.Equal(t, "bytes left", q.size(), 0)
 }
+
+func TestOneProposalMayBeLargerThanAShare(t *testing.T) {
+	t.Parallel()
+	var q queue
+	expect.Equal(t, "taken", fill(&q, oneSpace, maxShareBytes+1), 1)
+}

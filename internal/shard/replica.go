@@ -172,6 +172,15 @@ func (r *Replica) Replay(state *fsm.FSM) error {
 	return nil
 }
 
+// ShortOfRoom reports whether another replica has told this one, its leader, that
+// its disk is nearly full.
+func (r *Replica) ShortOfRoom(id ID) bool {
+	if id == r.config.ID {
+		return r.config.Condition().Short
+	}
+	return r.followers.get(raft.ServerID(id.String())).condition.Short
+}
+
 // Votes reports whether the replica is a voter, as far as it knows.
 func (r *Replica) Votes() bool {
 	return slices.Contains(r.life.Load().members(), r.config.ID.server(raft.Voter))

@@ -21,6 +21,8 @@ var ErrDisk = errors.New("injected disk failure")
 type Disk struct {
 	dir  string
 	used atomic.Uint64
+	// NoSnapshots, while set, makes it fail to store any snapshot that arrives.
+	NoSnapshots atomic.Bool
 
 	mu      sync.Mutex
 	changed *sync.Cond
@@ -86,6 +88,9 @@ func makeDurably(fs vfs.FS, dir string) error {
 }
 
 func (d *Disk) admit(memory *vfs.MemFS, op errorfs.Op) error {
+	if op.Kind == errorfs.OpCreate && d.NoSnapshots.Load() && filepath.Base(filepath.Dir(op.Path)) == "staging" {
+		return ErrDisk
+	}
 	if op.Kind != errorfs.OpFileSync && op.Kind != errorfs.OpFileSyncData && op.Kind != errorfs.OpFileSyncTo {
 		return d.checkSpace(op)
 	}

@@ -179,3 +179,31 @@ func TestAReplicaThatDiffersIsFoundAndRebuilt(t *testing.T) {
 		})
 	}
 }
+
+func TestALeaderThatDiffersIsNotCopiedByAMove(t *testing.T) {
+	t.Parallel()
+	var tamper atomic.Bool
+	c := testcluster.Start(t, testcluster.Options{Shards: 1, Configure: func(_ int, config *cluster.Config) {
+		if tamper.Swap(false) {
+			expect.Must(t, forgetARow(config))
+		}
+	}})
+	want := fill(t, c.Client, 0, "a", 32)
+	expect.Must(t, c.Verify(t.Context(), 0), c.Node(0).Stop())
+	tamper.Store(true)
+	start(t, c, 0)
+	until(t, func() error {
+		if leader, err := c.Leader(t.Context(), "any"); err != nil || leader != 0 {
+			return fmt.Errorf("node %d leads: %w", leader, err)
+		}
+		return nil
+	})
+
+	addNode(t, c)
+	call[protocol.Node](t, c.Client, 0, drain(2))
+	awaitSettled(t, c.Client, 0, 1, 3)
+	for _, node := range []int{0, 1, 3} {
+		intact(t, c.Client, node, want)
+	}
+	expect.Contains(t, c.Logs(), `will be rebuilt" shard=0 node=n1`)
+}

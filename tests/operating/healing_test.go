@@ -3,6 +3,7 @@ package operating
 import (
 	"errors"
 	"slices"
+	"sync/atomic"
 	"testing"
 	"time"
 
@@ -53,13 +54,13 @@ func TestAClusterOfOneGrowsThoughItsFirstNewcomerIsLost(t *testing.T) {
 	want := fill(t, c.Client, 0, "a", 32)
 	second, err := c.Add()
 	expect.Must(t, err)
-	// With no room for a snapshot, it stays a learner.
-	second.Disk.SetFree(testcluster.Short)
+	// With no snapshot, it stays a learner.
+	second.Disk.NoSnapshots.Store(true)
 	expect.Must(t, second.Start())
 	awaitLog(t, &c.Node(0).Log, "msg=moving shard=0", 1)
 
 	expect.Must(t, second.Wipe())
-	second.Disk.SetFree(testcluster.Roomy)
+	second.Disk.NoSnapshots.Store(false)
 	expect.Must(t, errors.Join(second.Start(), c.AwaitReady(t.Context())))
 	addNode(t, c)
 	awaitSettled(t, c.Client, 0, 1, 2)
@@ -82,4 +83,27 @@ func TestANewcomerThatWasRemovedBeforeItGotTheDirectoryJoinsAgain(t *testing.T) 
 	expect.Must(t, newcomer.Start())
 	expect.Must(t, c.AwaitReady(t.Context()))
 	awaitSettled(t, c.Client, 0, 1, 2, 3)
+}
+
+func TestAWipedNodeThatFoundedAloneRejoinsTheClusterThatGrewFromIt(t *testing.T) {
+	t.Parallel()
+	var wiped atomic.Bool
+	c := testcluster.Start(t, testcluster.Options{Nodes: 1, Shards: 1, Configure: func(node int, config *cluster.Config) {
+		if node == 0 {
+			config.Join, config.Founders = nil, nil
+		}
+		// It listens for two timeouts, which must be enough on a busy machine.
+		if wiped.Load() {
+			config.ElectionTimeout = calmTimeout
+		}
+	}})
+	want := fill(t, c.Client, 0, "a", 32)
+	addNode(t, c)
+	addNode(t, c)
+	before := awaitSettled(t, c.Client, 0, 1, 2)
+	wiped.Store(true)
+	expect.Must(t, c.Node(0).Wipe())
+	start(t, c, 0)
+	expect.Equal(t, "the cluster's id", awaitSettled(t, c.Client, 0, 1, 2).ID, before.ID)
+	intact(t, c.Client, 0, want)
 }

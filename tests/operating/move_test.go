@@ -150,7 +150,7 @@ func TestAMoveKeepsTheOldCopyUntilTheNewOneIsLive(t *testing.T) {
 	t.Parallel()
 	c := testcluster.Start(t, testcluster.Options{Nodes: 4, Shards: 1})
 	want := fill(t, c.Client, 0, "a", 32)
-	setFree(t, c, testcluster.Short, 3)
+	c.Node(3).Disk.NoSnapshots.Store(true)
 	call[protocol.Node](t, c.Client, 0, drain(2))
 	until(t, func() error {
 		shard, err := c.Locate(t.Context(), 3, spaces[0])
@@ -159,13 +159,13 @@ func TestAMoveKeepsTheOldCopyUntilTheNewOneIsLive(t *testing.T) {
 		}
 		return err
 	})
-	// The newcomer has no room for its copy, so the leaver's must make the majority.
+	// The newcomer cannot store its copy, so the leaver's must make the majority.
 	expect.Must(t, c.Node(0).Crash())
 	same(t, "records", want, records(t, c.Client, 3))
 	want = fill(t, c.Client, 3, "b", 32)
 
 	start(t, c, 0)
-	setFree(t, c, testcluster.Roomy, 3)
+	c.Node(3).Disk.NoSnapshots.Store(false)
 	awaitSettled(t, c.Client, 0, 1, 3)
 	intact(t, c.Client, 3, want)
 }
