@@ -73,12 +73,18 @@ func readJSON(what string, body []byte, into any) error {
 	return fmt.Errorf("%.200s in %s %w", fault.JSONPointer, what, want)
 }
 
+// leftOut reports whether the value just read is a null member of the intent
+// itself. Deeper down, in a list or among amounts, nothing is optional.
+func leftOut(decoder *jsontext.Decoder, kind jsontext.Kind) bool {
+	return kind == 'n' && decoder.StackDepth() == 1
+}
+
 // id names something. Its zero value is a member left out.
 type id string
 
 func (i *id) UnmarshalJSONFrom(decoder *jsontext.Decoder) error {
 	token, err := decoder.ReadToken()
-	if err != nil {
+	if err != nil || leftOut(decoder, token.Kind()) {
 		return err
 	}
 	if token.Kind() == '"' {
@@ -106,7 +112,11 @@ func (a *amount) UnmarshalJSON(value []byte) error {
 // quantity is an amount above 0. Its zero value is a member left out.
 type quantity int64
 
-func (q *quantity) UnmarshalJSON(value []byte) error {
+func (q *quantity) UnmarshalJSONFrom(decoder *jsontext.Decoder) error {
+	value, err := decoder.ReadValue()
+	if err != nil || leftOut(decoder, value.Kind()) {
+		return err
+	}
 	n, ok := wholeNumber(value)
 	if !ok || n == 0 {
 		return wrongValue("a whole number, 1 or more")
