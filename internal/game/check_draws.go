@@ -57,6 +57,8 @@ func (c *checker) mission(file missionFile) *mission {
 	switch {
 	case m.terms.Stamina > 0 && c.stamina.max == 0:
 		c.fail(file.Stamina.Line, "the mission takes stamina, and the catalog has no stamina section")
+	case m.terms.MinMillis >= m.expiresMillis:
+		c.fail(file.MinSeconds.Line, "min_seconds must be less than expires_seconds, which is %d, or no run can be won", m.expiresMillis/secondMillis)
 	case len(file.Stars.Value) > maxMissionList:
 		c.fail(file.Stars.Line, "a mission may have at most %d stars", maxMissionList)
 	case len(file.Drops.Value) > maxMissionList:

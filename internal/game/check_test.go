@@ -50,6 +50,8 @@ func TestLoadRefuses(t *testing.T) {
 		{"banners:\n", "banners:\n  empty: {pool: []}\n", "27: the pool is empty"},
 		{"[cyra]}", "[" + strings.Repeat("cyra, ", 33) + "]}", "32: a bundle that a draw can give may name at most 32 things"},
 		{"expires_seconds: 3600", "expires_seconds: 0", "37: expires_seconds must be from 1"},
+		{"expires_seconds: 3600", "expires_seconds: 60\n    min_seconds: 60", "38: min_seconds must be less than expires_seconds, which is 60"},
+		{"expires_seconds: 3600", "min_seconds: 4000", "37: min_seconds must be less than expires_seconds, which is 3600"},
 		{"score, at_least: 100}", "score}", "39: a star needs at_least, at_most or both"},
 		{"at_least: 100}", "at_least: 100, at_most: 99.9}", "39: at_most is less than at_least"},
 		{"at_least: 100}", "at_least: 1e5000}", "39: a number may have at most"},
