@@ -131,6 +131,7 @@ func (s scripted) bind(host *script.Host) *engine.Command {
 	command := &engine.Command{Name: s.Name, Capabilities: s.Capabilities, Idempotent: s.Idempotent}
 	if s.allow != nil {
 		command.Allowed = func(subject engine.Subject) bool { return s.allow.Holds(&script.Input{Subject: subject}) }
+		command.Denial = "the command's allow rule does not hold for it"
 	}
 	command.Run = func(tx *engine.Tx, intent []byte) ([]byte, error) {
 		if len(intent) == 0 {

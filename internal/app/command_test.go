@@ -58,7 +58,7 @@ func TestScripts(t *testing.T) {
 		{"pass\nintent['x']", "", failed + `3: key "x" not in dict`},
 		{"def f():\n  return 1 // 0\nf()", "", failed + "3: floored division by zero"},
 		{"ctx.state('c')", "", failed + `2: ctx.state: "c" is not among the command's capabilities`},
-		{"ctx.game.spend({})", "", failed + "2: there is no ctx.game…"},
+		{"ctx.game.spend({})", "", failed + "2: there is no ctx.game, because the app has no game"},
 		{"ctx.random(0)", "", failed + "2: ctx.random: n must be positive"},
 		{"ctx.put('none', 'e', {})", "", failed + `2: the app has no collection "none"`},
 		{"ctx.put('things', 'e', [])", "", failed + "2: put: the fields must be a dict, not list"},

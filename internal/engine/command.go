@@ -17,6 +17,8 @@ type Command struct {
 	Idempotent   bool
 	// Allowed, if set, says who may call it. An admin always may.
 	Allowed func(Subject) bool
+	// Denial tells a caller that is not allowed what it lacks.
+	Denial string
 	// Run returns the command's result as JSON. If it returns an error, all it did
 	// is undone. A *Refusal is stored for the key; anything else is not, and should
 	// be a *protocol.Problem.
@@ -77,7 +79,7 @@ func (r *run) checkCall(call *Call, command *Command) *protocol.Problem {
 	case command.Idempotent && call.Key == "":
 		return protocol.Errorf(protocol.CodeKeyRequired, "command %q needs an %s header", call.Command, protocol.HeaderIdempotencyKey)
 	case !caller.Admin && command.Allowed != nil && !command.Allowed(Subject{Space: r.request.Space, Caller: caller, Work: &r.work}):
-		return protocol.Errorf(protocol.CodeForbidden, "this token may not call %q", call.Command)
+		return protocol.Errorf(protocol.CodeForbidden, "this token may not call %q: %s", call.Command, command.Denial)
 	}
 	return nil
 }

@@ -66,7 +66,7 @@ func (r *run) checkIdentity(item *Item) *Result {
 	case earlier == nil:
 		return nil
 	case earlier.Mutation.Fingerprint != m.Fingerprint || earlier.Actor != caller.Actor || earlier.Integration != caller.Integration:
-		return refusal(protocol.StatusProtocolError, protocol.CodeIdentityReused, "id %q names another mutation", m.ID)
+		return refusal(protocol.StatusProtocolError, protocol.CodeIdentityReused, "id %q names another mutation, or one that another actor or integration sent", m.ID)
 	}
 	return &earlier.Result
 }

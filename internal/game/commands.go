@@ -73,5 +73,6 @@ func eachTime(c *engine.Command) *engine.Command {
 
 func serverOnly(c *engine.Command) *engine.Command {
 	c.Allowed = func(s engine.Subject) bool { return slices.Contains(s.Caller.Roles, protocol.RoleServer) }
+	c.Denial = `it lacks the role "` + protocol.RoleServer + `"`
 	return c
 }

@@ -50,7 +50,8 @@ func (c *context) Attr(name string) (starlark.Value, error) {
 		return starlark.MakeInt64(c.tx.Now()), nil
 	case "game":
 		if c.host.BeginGame == nil {
-			return nil, starlark.NoSuchAttrError("there is no ctx.game, because the app has no game")
+			// Starlark would add a spelling hint to a NoSuchAttrError.
+			return nil, errors.New("there is no ctx.game, because the app has no game")
 		}
 		if c.game == nil {
 			c.game = &game{context: c}
