@@ -35,10 +35,14 @@ func (c *verifyCommand) Run(ctx context.Context, streams *console) error {
 	}
 
 	var faults []string
+	var leaderless map[int]bool
 	for _, id := range ids {
 		// The name comes first, to show which shard a long wait is for.
 		fmt.Fprintf(streams.out, "%s: ", shardName(id))
-		summary, err := verifyShard(ctx, node, id)
+		summary, err := "", errors.New("it has no leader")
+		if !leaderless[id] {
+			summary, err = verifyShard(ctx, node, id)
+		}
 		if err == nil {
 			fmt.Fprintf(streams.out, "ok, %s\n", summary)
 			continue
@@ -47,12 +51,29 @@ func (c *verifyCommand) Run(ctx context.Context, streams *console) error {
 		if ctx.Err() != nil || isDenial(err) {
 			return err
 		}
+		// That wait was long enough for any shard with a majority to elect a leader.
+		if problem, ok := errors.AsType[*protocol.Problem](err); ok && problem.Code == protocol.CodeUnavailable {
+			leaderless = leaderlessShards(ctx, node)
+		}
 		faults = append(faults, fmt.Sprintf("%s (%v)", shardName(id), err))
 	}
 	if len(faults) > 0 {
 		return fmt.Errorf("not verified: %s", strings.Join(faults, ", "))
 	}
 	return nil
+}
+
+// leaderlessShards returns none if the node cannot say, so that each is tried.
+func leaderlessShards(ctx context.Context, node *remote) map[int]bool {
+	cluster, _, err := node.cluster(ctx)
+	if err != nil {
+		return nil
+	}
+	leaderless := map[int]bool{}
+	for _, shard := range cluster.Shards {
+		leaderless[shard.ID] = shard.Leader == ""
+	}
+	return leaderless
 }
 
 func shardName(id int) string {

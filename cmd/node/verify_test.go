@@ -33,7 +33,7 @@ func TestVerify(t *testing.T) {
 		},
 	} {
 		got := runAgainst(t, map[string]cannedReply{
-			"GET /v1/cluster":                   {200, cannedCluster},
+			"GET /v1/cluster":                   {200, `{"nodes":[{"name":"n1"}],"shards":[{"id":0},{"id":1,"leader":"n1"}]}`},
 			"POST /v1/cluster/shards/-1/verify": agreed,
 			"POST /v1/cluster/shards/0/verify":  shard0,
 			"POST /v1/cluster/shards/1/verify":  agreed,
@@ -41,5 +41,19 @@ func TestVerify(t *testing.T) {
 		if diff := cmp.Diff(want, got); diff != "" {
 			t.Error(diff)
 		}
+	}
+}
+
+func TestVerifyWaitsOnceForLeaders(t *testing.T) {
+	got := runAgainst(t, map[string]cannedReply{
+		"GET /v1/cluster":                   {200, `{"nodes":[{"name":"n1"}],"shards":[{"id":0}]}`},
+		"POST /v1/cluster/shards/-1/verify": {503, `{"code":"unavailable","detail":"leaderless"}`},
+	}, "verify")
+	want := outcome{
+		Out: "directory: FAILED, leaderless (503 unavailable)\nshard 0: FAILED, it has no leader\n",
+		Err: "not verified: directory (leaderless (503 unavailable)), shard 0 (it has no leader)",
+	}
+	if diff := cmp.Diff(want, got); diff != "" {
+		t.Error(diff)
 	}
 }
