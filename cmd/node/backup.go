@@ -112,6 +112,10 @@ func replaceFile(path string, write func(io.Writer) error) error {
 	}
 	draft, err := os.CreateTemp(filepath.Dir(path), filepath.Base(path)+".*.tmp")
 	if err != nil {
+		// The draft's name means nothing to whoever asked for path.
+		if pathErr, ok := errors.AsType[*os.PathError](err); ok {
+			err = fmt.Errorf("cannot write %s: %w", path, pathErr.Err)
+		}
 		return err
 	}
 	if err = errors.Join(write(draft), draft.Sync(), draft.Close()); err == nil {

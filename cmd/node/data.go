@@ -173,6 +173,13 @@ func (k *callCommand) Run(ctx context.Context, streams *console) error {
 		if err != nil {
 			return err
 		}
+		if k.Command == protocol.PlayerSync {
+			// A sync has no key, so its reply does not say whether it was replayed.
+			return printLine(streams.out, struct {
+				Schema      int                   `json:"schema"`
+				Projections []protocol.Projection `json:"projections"`
+			}{envelope.Schema, envelope.Projections})
+		}
 		return printLine(streams.out, envelope)
 	})
 }

@@ -36,6 +36,7 @@ func TestDataCommands(t *testing.T) {
 		expect(t, "", "404", "get", "s", "notes", "none")
 		expect(t, `"replayed":false`, "", "call", "s", "engagement/check_in", "--key", "k")
 		expect(t, `"replayed":true`, "", "call", "s", "engagement/check_in", "--key", "k")
+		expect(t, `{"schema":1,"projections":[{`, "", "call", "s", "player/sync")
 		expect(t, `"count":1`, "", "call", "s", "engagement/track", `{"event":"seen"}`)
 	})
 

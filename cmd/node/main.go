@@ -14,6 +14,7 @@ import (
 	"os/signal"
 	"runtime"
 	"runtime/debug"
+	"slices"
 	"syscall"
 
 	"github.com/alecthomas/kong"
@@ -77,14 +78,26 @@ func run(ctx context.Context, args []string, streams *console) error {
 	if err != nil {
 		return err
 	}
-	if len(args) == 0 {
-		args = []string{"--help"}
-	}
-	command, err := parser.Parse(args)
+	command, err := parser.Parse(asFlags(args))
 	if err != nil {
 		return withHelpHint(err)
 	}
 	return command.Run()
+}
+
+// asFlags turns `help [COMMAND]` and `version` into the flags that do the work.
+func asFlags(args []string) []string {
+	switch {
+	case len(args) == 0:
+		return []string{"--help"}
+	case args[0] == "version":
+		return slices.Concat([]string{"--version"}, args[1:])
+	case args[0] != "help":
+		return args
+	case len(args) > 1 && (args[1] == "help" || args[1] == "version"):
+		return []string{"--help"}
+	}
+	return slices.Concat(args[1:], []string{"--help"})
 }
 
 func withHelpHint(err error) error {

@@ -92,3 +92,32 @@ func TestBadCommandLines(t *testing.T) {
 		}
 	}
 }
+
+func TestHelpAndVersionAsCommands(t *testing.T) {
+	for line, want := range map[string]string{
+		"": "--help", "help": "--help", "help version": "--help", "help deploy": "deploy --help",
+		"version": "--version", "deploy help": "deploy help",
+	} {
+		if got := strings.Join(asFlags(strings.Fields(line)), " "); got != want {
+			t.Errorf("%q became %q, want %q", line, got, want)
+		}
+	}
+}
+
+func TestMistakesAreExplained(t *testing.T) {
+	empty, file := t.TempDir(), tempFile(t, "a.b.c")
+	lost := filepath.Join(empty, "none", "b")
+	for want, args := range map[string][]string{
+		"the folder " + empty + " has no app.yaml":                                {"deploy", empty},
+		file + " is a file: give the app's folder, such as " + filepath.Dir(file): {"deploy", file},
+		"cannot write " + lost + ": no such file or directory":                    {"backup", lost, "--token-file", file},
+
+		`player/grant: this token may not call "player/grant": it lacks the role "server" (403 forbidden); --role gives the caller a role`: {
+			"try", "../../examples/apps/game", "player/grant",
+		},
+	} {
+		if diff := cmp.Diff(outcome{Err: want}, runCommand(t, args...)); diff != "" {
+			t.Error(diff)
+		}
+	}
+}

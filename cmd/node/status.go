@@ -51,6 +51,9 @@ func printJSON(out io.Writer, value jsontext.Value) error {
 func printCluster(out io.Writer, cluster protocol.Cluster) error {
 	table := tabwriter.NewWriter(out, 0, 0, 2, ' ', 0)
 	fmt.Fprintf(table, "Cluster %s\n\n", printable(cluster.ID))
+	if cluster.Restoring {
+		fmt.Fprint(table, "It awaits a restore, and serves no space until `synod restore` has finished.\n\n")
+	}
 
 	printRow(table, "NODE", "STATE", "LEADS", "REPLICAS", "ZONE", "PEER")
 	for _, node := range cluster.Nodes {

@@ -1,6 +1,7 @@
 package main
 
 import (
+	"strings"
 	"testing"
 
 	"github.com/google/go-cmp/cmp"
@@ -41,5 +42,12 @@ func TestStatusJSONKeepsUnknownMembersAndStaysText(t *testing.T) {
 `}
 	if diff := cmp.Diff(want, got); diff != "" {
 		t.Error(diff)
+	}
+}
+
+func TestStatusSaysThatARestoreIsAwaited(t *testing.T) {
+	got := runAgainst(t, map[string]cannedReply{"GET /v1/cluster": {200, `{"id":"c1","restoring":true,"nodes":[{"name":"n1"}]}`}}, "status")
+	if !strings.HasPrefix(got.Out, "Cluster c1\n\nIt awaits a restore") {
+		t.Errorf("got %+v", got)
 	}
 }

@@ -43,7 +43,7 @@ func (c *tokenCommand) Run(streams *console) error {
 		return err
 	}
 	if !c.Admin && len(c.Space) == 0 && len(c.May) == 0 {
-		fmt.Fprintln(streams.err, "note: this token names no space; --space or --admin would open some")
+		fmt.Fprintln(streams.err, "note: this token opens only what the app's access rule allows; --space names spaces for it")
 	}
 	_, err = fmt.Fprintln(streams.out, token)
 	return err

@@ -80,6 +80,9 @@ func (c *tryCommand) step(space engine.State, rules *app.App, name, intent strin
 	env := &engine.Env{Rules: rules, Time: time.Now().UnixMilli(), Seed: [16]byte([]byte(rand.Text()))}
 	reply := engine.Run(space, env, request)
 	if reply.Problem != nil {
+		if reply.Problem.Code == protocol.CodeForbidden {
+			return fmt.Errorf("%w; --role gives the caller a role", reply.Problem)
+		}
 		return reply.Problem
 	}
 	answer := render.Reply(request, &reply)
