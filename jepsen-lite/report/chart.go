@@ -73,7 +73,7 @@ func newChart(from, to time.Duration, plotHeight float64) chart {
 	const maxTicks = 12
 	c := chart{Height: plotTop + plotHeight + axisHeight, from: from, to: max(to, from+time.Millisecond), bottom: plotTop + plotHeight}
 	step := time.Duration(math.Round(roundStep(float64(c.to-c.from) / maxTicks)))
-	for t := (from + step - 1) / step * step; t <= c.to; t += step {
+	for t := (from + step - 1).Truncate(step); t <= c.to; t += step {
 		c.Lines = append(c.Lines, line{c.x(t), plotTop, c.x(t), c.bottom + 4, "grid"})
 		c.Labels = append(c.Labels, label{c.x(t), c.bottom + 17, "middle", strconv.FormatFloat(float64(t)/1e9, 'f', -1, 64) + " s"})
 	}

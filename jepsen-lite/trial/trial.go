@@ -61,7 +61,7 @@ func NewPlan(mode string, seed uint64, faultTime time.Duration) Plan {
 		Layout: Layout{
 			Founders: []int{3, 3, 4, 5}[random.IntN(4)], Nodes: 5, Shards: 1 + random.IntN(4),
 			// A short timeout packs more elections into a run.
-			ElectionTimeout: []time.Duration{300, 500}[random.IntN(2)] * time.Millisecond,
+			ElectionTimeout: []time.Duration{300 * time.Millisecond, 500 * time.Millisecond}[random.IntN(2)],
 		},
 		Limits: check.Limits{Successes: 50, Installs: 1, Search: time.Minute},
 	}
