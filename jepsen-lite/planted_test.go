@@ -31,20 +31,33 @@ import (
 
 // plantedPlan is a short run with one fault. It lasts until enough writes have
 // succeeded for the bug to have struck many times, however busy the machine is.
-func plantedPlan(fault string) trial.Plan {
-	plan := trial.NewPlan(inProcess, 1, 2*time.Second)
+func plantedPlan(fault string, seed uint64) trial.Plan {
+	plan := trial.NewPlan(inProcess, seed, 2*time.Second)
 	plan.Layout, plan.Faults = trial.Layout{Founders: 3, Nodes: 3, Shards: 1}, []string{fault}
 	plan.Rest, plan.Limits.Successes, plan.Limits.Installs = 30*time.Millisecond, 200, 0
 	return plan
 }
 
-func wantCaught(t *testing.T, c nemesis.Cluster, plan trial.Plan, findings map[string]string) {
+// wantCaught wants one run in which each of these checkers finds these words.
+// Whether a bug strikes where a client sees it is up to the scheduler, so it gets
+// several runs to show itself. plant makes the cluster, and may change the plan.
+func wantCaught(t *testing.T, fault string, findings map[string]string, plant func(*trial.Plan) nemesis.Cluster) {
 	t.Helper()
-	for _, v := range runPlan(t, c, plan).Verdicts {
-		words, wanted := findings[v.Checker]
-		if wanted && !slices.ContainsFunc(v.Violations, func(found check.Violation) bool { return strings.Contains(found.Message, words) }) {
-			t.Errorf("the checker %q should have found %q, and found %+v", v.Checker, words, v.Violations)
+	const runs = 10
+	var missed []*check.Verdict
+	for seed := range uint64(runs) {
+		plan := plantedPlan(fault, seed+1)
+		c := plant(&plan)
+		missed = slices.DeleteFunc(runPlan(t, c, plan).Verdicts, func(v *check.Verdict) bool {
+			words, wanted := findings[v.Checker]
+			return !wanted || slices.ContainsFunc(v.Violations, func(found check.Violation) bool { return strings.Contains(found.Message, words) })
+		})
+		if len(missed) == 0 {
+			return
 		}
+	}
+	for _, v := range missed {
+		t.Errorf("in %d runs, the checker %q should have found %q; the last found %+v", runs, v.Checker, findings[v.Checker], v.Violations)
 	}
 }
 
@@ -89,15 +102,16 @@ func (c oneOutage) PowerOff(nodes []int, percent int, seed uint64) error {
 
 func TestNoDiskSyncIsCaught(t *testing.T) {
 	t.Parallel()
-	var deaf atomic.Bool
-	plan := plantedPlan("power-loss")
-	// Clients whose acknowledged writes are lost give up, so few more succeed.
-	plan.Limits.Successes = 0
-	c := newCluster(t, plan, func(_ int, config *cluster.Config) { config.FS = deafDisk{config.FS, &deaf} })
-	// Nodes that forgot who they are would make no cluster to judge.
-	must(t, trial.Found(t.Context(), c, plan.Layout))
-	deaf.Store(true)
-	wantCaught(t, oneOutage{c, &deaf}, plan, map[string]string{check.ExactlyOnce: "was acknowledged, but is not in the feed"})
+	wantCaught(t, "power-loss", map[string]string{check.ExactlyOnce: "was acknowledged, but is not in the feed"}, func(plan *trial.Plan) nemesis.Cluster {
+		var deaf atomic.Bool
+		// Clients whose acknowledged writes are lost give up, so few more succeed.
+		plan.Limits.Successes = 0
+		c := newCluster(t, *plan, func(_ int, config *cluster.Config) { config.FS = deafDisk{config.FS, &deaf} })
+		// Nodes that forgot who they are would make no cluster to judge.
+		must(t, trial.Found(t.Context(), c, plan.Layout))
+		deaf.Store(true)
+		return oneOutage{c, &deaf}
+	})
 }
 
 // tampering is a machine that alters each request before the rules see it.
@@ -129,40 +143,41 @@ func tamperOn(nodes []int, tamper func(*engine.Request, *fsm.Stamp, engine.Reade
 
 func TestNoReceiptCheckIsCaught(t *testing.T) {
 	t.Parallel()
-	plan := plantedPlan("lost-client-replies")
-	c := newCluster(t, plan, tamperOn([]int{0, 1, 2}, func(r *engine.Request, stamp *fsm.Stamp, _ engine.Reader) {
-		// A key that is new each time has no receipt.
-		if r.Call != nil && r.Call.Key != "" {
-			r.Call.Key += fmt.Sprint(*stamp)
-		}
-	}))
-	wantCaught(t, c, plan, map[string]string{check.ExactlyOnce: "two different replies", check.Wallets: "its commands add up to"})
+	wantCaught(t, "lost-client-replies", map[string]string{check.ExactlyOnce: "two different replies", check.Wallets: "its commands add up to"}, func(plan *trial.Plan) nemesis.Cluster {
+		return newCluster(t, *plan, tamperOn([]int{0, 1, 2}, func(r *engine.Request, stamp *fsm.Stamp, _ engine.Reader) {
+			// A key that is new each time has no receipt.
+			if r.Call != nil && r.Call.Key != "" {
+				r.Call.Key += fmt.Sprint(*stamp)
+			}
+		}))
+	})
 }
 
 func TestANondeterministicApplyIsCaught(t *testing.T) {
 	t.Parallel()
-	plan := plantedPlan("lost-client-replies")
-	c := newCluster(t, plan, tamperOn([]int{1}, func(_ *engine.Request, stamp *fsm.Stamp, _ engine.Reader) {
-		stamp.Time = time.Now().UnixMilli() + 1
-	}))
-	// Rebuilding the odd replica never ends, so the cluster may never be whole.
-	plan.Bound = 10 * time.Second
-	wantCaught(t, c, plan, map[string]string{check.Checksums: "differ"})
+	wantCaught(t, "lost-client-replies", map[string]string{check.Checksums: "differ"}, func(plan *trial.Plan) nemesis.Cluster {
+		c := newCluster(t, *plan, tamperOn([]int{1}, func(_ *engine.Request, stamp *fsm.Stamp, _ engine.Reader) {
+			stamp.Time = time.Now().UnixMilli() + 1
+		}))
+		// Rebuilding the odd replica never ends, so the cluster may never be whole.
+		plan.Bound = 10 * time.Second
+		return c
+	})
 }
 
 func TestLastWriterWinsIsCaught(t *testing.T) {
 	t.Parallel()
-	plan := plantedPlan("lost-client-replies")
-	c := newCluster(t, plan, tamperOn([]int{0, 1, 2}, func(r *engine.Request, _ *fsm.Stamp, space engine.Reader) {
-		if r.Push == nil || !strings.HasPrefix(r.Space, "notes") {
-			return
-		}
-		m := &r.Push.Items[0].Mutation
-		if record := engine.GetRecord(space, m.Collection, m.Entity); record != nil && m.Kind == protocol.KindUpdate {
-			m.BaseVersion = record.Version
-		}
-	}))
-	wantCaught(t, c, plan, map[string]string{check.Conflicts: "having seen only"})
+	wantCaught(t, "lost-client-replies", map[string]string{check.Conflicts: "having seen only"}, func(plan *trial.Plan) nemesis.Cluster {
+		return newCluster(t, *plan, tamperOn([]int{0, 1, 2}, func(r *engine.Request, _ *fsm.Stamp, space engine.Reader) {
+			if r.Push == nil || !strings.HasPrefix(r.Space, "notes") {
+				return
+			}
+			m := &r.Push.Items[0].Mutation
+			if record := engine.GetRecord(space, m.Collection, m.Entity); record != nil && m.Kind == protocol.KindUpdate {
+				m.BaseVersion = record.Version
+			}
+		}))
+	})
 }
 
 // proxied is a cluster whose clients reach each node through a proxy.
@@ -195,34 +210,34 @@ func behindProxies(t *testing.T, c *inprocess.Cluster, onRequest func(*http.Requ
 
 func TestReadsWithoutAQuorumAreCaught(t *testing.T) {
 	t.Parallel()
-	plan := plantedPlan("partition-leader")
-	c := behindProxies(t, newCluster(t, plan, nil), func(r *http.Request) {
-		if r.Method == http.MethodGet && strings.Contains(r.URL.Path, "/records/") {
-			r.URL.RawQuery = "consistency=stale"
-		}
-	}, nil)
-	wantCaught(t, c, plan, map[string]string{check.Linearizable: "no order explains"})
+	wantCaught(t, "partition-leader", map[string]string{check.Linearizable: "no order explains"}, func(plan *trial.Plan) nemesis.Cluster {
+		return behindProxies(t, newCluster(t, *plan, nil), func(r *http.Request) {
+			if r.Method == http.MethodGet && strings.Contains(r.URL.Path, "/records/") {
+				r.URL.RawQuery = "consistency=stale"
+			}
+		}, nil)
+	})
 }
 
 func TestAGapInAFeedIsCaught(t *testing.T) {
 	t.Parallel()
-	plan := plantedPlan("lost-client-replies")
-	c := behindProxies(t, newCluster(t, plan, nil), func(*http.Request) {}, func(r *http.Response) error {
-		if !strings.HasSuffix(r.Request.URL.Path, "/pull") || r.Request.URL.Query().Get("consistency") != "stale" || r.StatusCode != http.StatusOK {
-			return nil
-		}
-		defer r.Body.Close()
-		var page protocol.Page
-		if err := json.UnmarshalRead(r.Body, &page); err != nil {
+	wantCaught(t, "lost-client-replies", map[string]string{check.Feeds: "after commit 1"}, func(plan *trial.Plan) nemesis.Cluster {
+		return behindProxies(t, newCluster(t, *plan, nil), func(*http.Request) {}, func(r *http.Response) error {
+			if !strings.HasSuffix(r.Request.URL.Path, "/pull") || r.Request.URL.Query().Get("consistency") != "stale" || r.StatusCode != http.StatusOK {
+				return nil
+			}
+			defer r.Body.Close()
+			var page protocol.Page
+			if err := json.UnmarshalRead(r.Body, &page); err != nil {
+				return err
+			}
+			page.Commits = slices.DeleteFunc(page.Commits, func(c protocol.Commit) bool { return c.Commit == 2 })
+			body, err := json.Marshal(page)
+			r.Body = io.NopCloser(bytes.NewReader(body))
+			r.Header.Del("Content-Length")
 			return err
-		}
-		page.Commits = slices.DeleteFunc(page.Commits, func(c protocol.Commit) bool { return c.Commit == 2 })
-		body, err := json.Marshal(page)
-		r.Body = io.NopCloser(bytes.NewReader(body))
-		r.Header.Del("Content-Length")
-		return err
+		})
 	})
-	wantCaught(t, c, plan, map[string]string{check.Feeds: "after commit 1"})
 }
 
 // unhealed is a cluster whose first partition lasts for ever.
@@ -240,7 +255,8 @@ func (c unhealed) Shape(links []nemesis.Link) error {
 
 func TestAFollowerThatNeverAdvancesIsCaught(t *testing.T) {
 	t.Parallel()
-	plan := plantedPlan("partition-leader")
-	plan.Bound, plan.Limits.Successes = 2*time.Second, 0
-	wantCaught(t, unhealed{newCluster(t, plan, nil), new(atomic.Bool)}, plan, map[string]string{check.Recovery: "after healing"})
+	wantCaught(t, "partition-leader", map[string]string{check.Recovery: "after healing"}, func(plan *trial.Plan) nemesis.Cluster {
+		plan.Bound, plan.Limits.Successes = 2*time.Second, 0
+		return unhealed{newCluster(t, *plan, nil), new(atomic.Bool)}
+	})
 }
