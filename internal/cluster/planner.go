@@ -3,10 +3,15 @@ package cluster
 import (
 	"context"
 	"slices"
+	"time"
 
 	"github.com/synodsync/synod/internal/placement"
 	"github.com/synodsync/synod/internal/shard"
 )
+
+// gossipGrace is how long gossip may lag behind what the directory's leader sees for
+// itself. After many restarts it can take minutes to give a dead node up.
+const gossipGrace = 20 * time.Second
 
 // plan has the directory's leader say where each group should be, until the node
 // closes. Carrying that out is up to each group's own leader.
@@ -27,15 +32,18 @@ func (n *Node) plan() {
 func (n *Node) nextAmendments(d *directory) (changes []*amendment) {
 	var nodes []placement.Node
 	for _, m := range d.Members {
+		replica, id := n.directory.local.Load().replica, shard.ID{Node: m.ID, Number: m.Replica}
 		alive, deadFor := n.gossip.health(m.ID)
+		if silence := replica.Silence(id); silence >= n.config.DeadAfter+gossipGrace {
+			alive, deadFor = false, silence
+		}
 		leaving := m.Draining || m.Lost || deadFor >= n.config.DeadAfter
 		if leaving && !d.needs(m.ID) {
 			n.config.Log.Info("removing a node", "node", m.Name)
 			changes = append(changes, &amendment{Remove: &m})
 			continue
 		}
-		short := n.directory.local.Load().replica.ShortOfRoom(shard.ID{Node: m.ID, Number: m.Replica})
-		nodes = append(nodes, placement.Node{ID: m.ID, Zone: m.Zone, Alive: alive && !m.Lost, Leaving: leaving, Short: short})
+		nodes = append(nodes, placement.Node{ID: m.ID, Zone: m.Zone, Alive: alive && !m.Lost, Leaving: leaving, Short: replica.ShortOfRoom(id)})
 	}
 	// The directory is small, so it is left out of the shards' balance and throttle.
 	for first, plans := range map[int][]plan{directoryGroup: {d.Own}, 0: d.Shards} {

@@ -27,7 +27,8 @@ var ErrCondemned = errors.New("the node will be rebuilt from its peers when it s
 // condemn marks the data folder, if the node has peers to be rebuilt from.
 func condemn(config *Config, self *identity, cause error) error {
 	seeds := config.Join
-	if self != nil {
+	// A node that joined, or founded with others, has peers even before it has noted where.
+	if self != nil && (len(self.Seeds) > 0 || self.Genesis != nil && len(self.Genesis.Members) == 1) {
 		seeds = self.Seeds
 	}
 	if len(seeds) == 0 {

@@ -148,3 +148,16 @@ func TestAStateAndALogThatDoNotBelongTogetherAreRefused(t *testing.T) {
 		}
 	}
 }
+
+// The candidate was promoted by an entry that this replica never got. If it were
+// refused for that, and its own log were the longest, nobody could be elected.
+func TestAVoterThatMissedAPromotionStillVotesForThePromoted(t *testing.T) {
+	t.Parallel()
+	promoted := ID{"promoted", 4}
+	for _, pre := range []bool{true, false} {
+		r := newRig(t, []ID{self, second, third}).start()
+		reply, err := r.onVote(t.Context(), &voteCall{From: promoted.String(), Term: 2, LastIndex: founded + 2, LastTerm: 1, Pre: pre})
+		expect.Must(t, err)
+		expect.Equal(t, "granted", reply.Granted, true)
+	}
+}

@@ -28,6 +28,8 @@ type follower struct {
 	heardAt   time.Time
 	clock     int64
 	condition Condition
+	// missedSince is when Silence first looked at it after its last reply.
+	missedSince time.Time
 	// matched is how far its log is known to be the leader's, as of matchedAt. It
 	// has kept that up to date since steadySince.
 	matched                uint64
@@ -66,6 +68,7 @@ func (f *followers) heard(id raft.ServerID, call *appendCall, reply *appendReply
 	now := time.Now()
 	f.update(id, func(follower *follower) {
 		follower.heardAt, follower.clock, follower.condition = now, reply.Clock, reply.Condition
+		follower.missedSince = time.Time{}
 		if !reply.Success || call.PrevIndex == 0 {
 			return
 		}

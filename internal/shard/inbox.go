@@ -92,9 +92,20 @@ func (r *Replica) skipTrimmed(call *appendCall) {
 	}
 }
 
+// onVote judges a candidate by its term and log alone, as Raft requires. raft also
+// refuses one that is no voter in this replica's own, perhaps old, configuration.
+// If a leader dies just after a promotion, that can leave no candidate able to win.
+// raft makes that check by the header's ID and all else by its address, so the ID
+// is that of a known voter.
 func (r *Replica) onVote(ctx context.Context, call *voteCall) (*verdict, error) {
+	candidate := header(call.From)
+	for _, server := range r.life.Load().members() {
+		if server.Suffrage == raft.Voter {
+			candidate.ID = []byte(server.ID)
+		}
+	}
 	if call.Pre {
-		request := &raft.RequestPreVoteRequest{RPCHeader: header(call.From), Term: call.Term, LastLogIndex: call.LastIndex, LastLogTerm: call.LastTerm}
+		request := &raft.RequestPreVoteRequest{RPCHeader: candidate, Term: call.Term, LastLogIndex: call.LastIndex, LastLogTerm: call.LastTerm}
 		response, err := deliver[raft.RequestPreVoteResponse](ctx, r.life.Load(), request)
 		if err != nil {
 			return nil, err
@@ -102,7 +113,7 @@ func (r *Replica) onVote(ctx context.Context, call *voteCall) (*verdict, error) 
 		return &verdict{Term: response.Term, Granted: response.Granted}, nil
 	}
 	request := &raft.RequestVoteRequest{
-		RPCHeader: header(call.From), Term: call.Term,
+		RPCHeader: candidate, Term: call.Term,
 		LastLogIndex: call.LastIndex, LastLogTerm: call.LastTerm, LeadershipTransfer: call.Transfer,
 	}
 	response, err := deliver[raft.RequestVoteResponse](ctx, r.life.Load(), request)

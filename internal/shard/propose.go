@@ -4,6 +4,7 @@ import (
 	"context"
 	"crypto/rand"
 	"errors"
+	"time"
 
 	"github.com/hashicorp/raft"
 
@@ -77,6 +78,7 @@ func (l *life) open(term uint64) {
 	if _, _, err := l.apply(&fsm.Entry{}); err != nil {
 		sleep(l.ctx, retryDelay)
 	} else if l.leads(term) {
+		l.openedAt.Store(new(time.Now()))
 		l.opened.Store(term)
 		l.changes.raise()
 		l.config.Led()
