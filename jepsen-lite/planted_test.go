@@ -19,6 +19,7 @@ import (
 
 	"github.com/synodsync/synod/internal/cluster"
 	"github.com/synodsync/synod/internal/engine"
+	"github.com/synodsync/synod/internal/expect"
 	"github.com/synodsync/synod/internal/fsm"
 	"github.com/synodsync/synod/internal/store"
 	"github.com/synodsync/synod/internal/testcluster"
@@ -108,7 +109,7 @@ func TestNoDiskSyncIsCaught(t *testing.T) {
 		plan.Limits.Successes = 0
 		c := newCluster(t, *plan, func(_ int, config *cluster.Config) { config.FS = deafDisk{config.FS, &deaf} })
 		// Nodes that forgot who they are would make no cluster to judge.
-		must(t, trial.Found(t.Context(), c, plan.Layout))
+		expect.Must(t, trial.Found(t.Context(), c, plan.Layout))
 		deaf.Store(true)
 		return oneOutage{c, &deaf}
 	})
@@ -192,7 +193,7 @@ func behindProxies(t *testing.T, c *inprocess.Cluster, onRequest func(*http.Requ
 	var urls []string
 	for _, address := range c.URLs() {
 		target, err := url.Parse(address)
-		must(t, err)
+		expect.Must(t, err)
 		proxy := httptest.NewServer(&httputil.ReverseProxy{
 			Rewrite: func(r *httputil.ProxyRequest) {
 				r.SetURL(target)

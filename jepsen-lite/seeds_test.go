@@ -10,6 +10,7 @@ import (
 	"time"
 
 	"github.com/synodsync/synod/internal/cluster"
+	"github.com/synodsync/synod/internal/expect"
 	"github.com/synodsync/synod/jepsen-lite/inprocess"
 	"github.com/synodsync/synod/jepsen-lite/nemesis"
 	"github.com/synodsync/synod/jepsen-lite/trial"
@@ -28,18 +29,11 @@ func TestMain(m *testing.M) {
 	os.Exit(m.Run())
 }
 
-func must(t *testing.T, err error) {
-	t.Helper()
-	if err != nil {
-		t.Fatal(err)
-	}
-}
-
 func newCluster(t *testing.T, plan trial.Plan, plant func(int, *cluster.Config)) *inprocess.Cluster {
 	t.Helper()
 	c, err := inprocess.New(plan.Layout, plant)
-	must(t, err)
-	t.Cleanup(func() { must(t, c.Close()) })
+	expect.Must(t, err)
+	t.Cleanup(func() { expect.Must(t, c.Close()) })
 	return c
 }
 
@@ -47,9 +41,9 @@ func newCluster(t *testing.T, plan trial.Plan, plant func(int, *cluster.Config))
 func runPlan(t *testing.T, c nemesis.Cluster, plan trial.Plan) *trial.Result {
 	t.Helper()
 	dir := filepath.Join("runs", t.Name())
-	must(t, os.MkdirAll(dir, 0o755))
+	expect.Must(t, os.MkdirAll(dir, 0o755))
 	result, err := carryOut(t.Context(), c, plan, dir, "go test ./jepsen-lite -run "+t.Name())
-	must(t, err)
+	expect.Must(t, err)
 	summarise(t.Output(), result)
 	return result
 }
