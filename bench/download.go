@@ -2,7 +2,6 @@ package main
 
 import (
 	"context"
-	"fmt"
 	"time"
 )
 
@@ -23,8 +22,12 @@ func firstSync() workload {
 	return workload{
 		name: "firstsync", title: "A first sync of 100,000 records", unit: "records/s",
 		run: func(ctx context.Context, t *trial) (float64, error) {
-			return measureDownload(ctx, t, func(w *writer) ([]record, error) {
-				return w.client.records(ctx, w.space)
+			return measureDownload(ctx, t, func(w *writer) (all []record, err error) {
+				err = w.client.records(ctx, w.space, func(page []record) error {
+					all = append(all, page...)
+					return nil
+				})
+				return all, err
 			})
 		},
 	}
@@ -38,11 +41,11 @@ func measureDownload(ctx context.Context, t *trial, fetch func(w *writer) ([]rec
 	if err != nil {
 		return 0, err
 	}
-	if err := together(writers, func(w *writer) error { return w.preload(ctx, downloadRecords/clients) }); err != nil {
-		return 0, fmt.Errorf("preload: %w", err)
+	if err := preload(ctx, writers, downloadRecords/clients); err != nil {
+		return 0, err
 	}
 	var elapsed time.Duration
-	for _, w := range writers[:nodeCount] {
+	for _, w := range writers[:usualNodes] {
 		// A linearizable read waits, off the clock, until this node has caught up.
 		if err := readChecked(ctx, w, w.acknowledged); err != nil {
 			return 0, err
@@ -57,5 +60,5 @@ func measureDownload(ctx context.Context, t *trial, fetch func(w *writer) ([]rec
 			return 0, err
 		}
 	}
-	return nodeCount * downloadRecords / elapsed.Seconds(), nil
+	return usualNodes * downloadRecords / elapsed.Seconds(), nil
 }

@@ -15,9 +15,11 @@ func etcdSystem() system {
 	return system{
 		name: "etcd", title: "etcd " + version.Version,
 		terms: "default settings, clientv3, no tokens or TLS. A write is a transaction that checks a receipt key, " +
-			"then puts it and the record; a request of 100 nests 100 of them. The read rows are loaded by plain puts. " +
+			"then puts it and the record; a request of 100 nests 100 of them. An update also checks the record's version. The read rows are loaded by plain puts. " +
 			"A purchase, scripted or not, reads the wallet, then puts it and a receipt in a guarded transaction.",
-		start: func(ctx context.Context, procs *processes) (cluster, error) { return startEtcd(ctx, procs, true) },
+		start: func(ctx context.Context, procs *processes, _ []string) (cluster, error) {
+			return startEtcd(ctx, procs, true)
+		},
 	}
 }
 
@@ -25,7 +27,9 @@ func etcdPutSystem() system {
 	return system{
 		name: "etcd-put", title: "etcd, plain put", writesOnly: true,
 		terms: "default settings, and a put with no receipt or check; a request of 100 is one transaction.",
-		start: func(ctx context.Context, procs *processes) (cluster, error) { return startEtcd(ctx, procs, false) },
+		start: func(ctx context.Context, procs *processes, _ []string) (cluster, error) {
+			return startEtcd(ctx, procs, false)
+		},
 	}
 }
 
@@ -39,17 +43,17 @@ func startEtcd(ctx context.Context, procs *processes, receipts bool) (cluster, e
 	if err != nil {
 		return nil, err
 	}
-	addresses, err := freeAddresses(ctx, 2)
+	addresses, err := freeAddresses(ctx, 2, procs.count)
 	if err != nil {
 		return nil, err
 	}
 	c := &etcdCluster{addresses: addresses[0], receipts: receipts}
 	peer := addresses[1]
 	var members []string
-	for node := range nodeCount {
+	for node := range procs.count {
 		members = append(members, nodeName(node)+"=http://"+peer[node])
 	}
-	for node := range nodeCount {
+	for node := range procs.count {
 		err := procs.launch(ctx, self, etcdNodeCommand,
 			nodeName(node), procs.dataDir(node), c.addresses[node], peer[node], strings.Join(members, ","))
 		if err != nil {

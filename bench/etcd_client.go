@@ -35,7 +35,7 @@ func (c *etcdClient) write(ctx context.Context, b batch) error {
 		}
 	}
 	if !applied && !b.repeat {
-		return fmt.Errorf("a new write from %s on had a receipt already", b.records[0].entity)
+		return fmt.Errorf("a new write from %s on had a receipt already, or a stale base", b.mutations[0].entity)
 	}
 	return nil
 }
@@ -45,28 +45,30 @@ func (c *etcdClient) preload(ctx context.Context, b batch) error {
 	return err
 }
 
-func plainPut(space string, r record) clientv3.Op {
-	return clientv3.OpPut(recordPrefix(space)+r.entity, string(r.value))
+func plainPut(space string, m mutation) clientv3.Op {
+	return clientv3.OpPut(recordPrefix(space)+m.entity, string(m.value))
 }
 
-// guardedPut is the job of a mutation: a write that is safe to send twice.
-func guardedPut(space string, r record) clientv3.Op {
-	receipt := "receipts/" + space + "/" + r.entity
-	return clientv3.OpTxn(
-		[]clientv3.Cmp{clientv3.Compare(clientv3.CreateRevision(receipt), "=", 0)},
-		[]clientv3.Op{clientv3.OpPut(receipt, etcdReceipt), plainPut(space, r)},
-		nil)
+// guardedPut is the job of a mutation: a write that is safe to send twice, and
+// that overwrites nothing which its writer has not seen.
+func guardedPut(space string, m mutation) clientv3.Op {
+	receipt := "receipts/" + space + "/" + m.id
+	guards := []clientv3.Cmp{clientv3.Compare(clientv3.CreateRevision(receipt), "=", 0)}
+	if m.base > 0 {
+		guards = append(guards, clientv3.Compare(clientv3.Version(recordPrefix(space)+m.entity), "=", m.base))
+	}
+	return clientv3.OpTxn(guards, []clientv3.Op{clientv3.OpPut(receipt, etcdReceipt), plainPut(space, m)}, nil)
 }
 
 // oneRequest wraps several writes in a transaction. Nesting keeps 100 guarded
 // puts within etcd's default of 128 operations, and judges each on its own.
-func oneRequest(b batch, put func(space string, r record) clientv3.Op) clientv3.Op {
-	if len(b.records) == 1 {
-		return put(b.space, b.records[0])
+func oneRequest(b batch, put func(space string, m mutation) clientv3.Op) clientv3.Op {
+	if len(b.mutations) == 1 {
+		return put(b.space, b.mutations[0])
 	}
-	puts := make([]clientv3.Op, len(b.records))
-	for i, r := range b.records {
-		puts[i] = put(b.space, r)
+	puts := make([]clientv3.Op, len(b.mutations))
+	for i, m := range b.mutations {
+		puts[i] = put(b.space, m)
 	}
 	return clientv3.OpTxn(nil, puts, nil)
 }
@@ -82,21 +84,21 @@ func (c *etcdClient) read(ctx context.Context, space, entity string) ([]byte, er
 	return reply.Kvs[0].Value, nil
 }
 
-func (c *etcdClient) records(ctx context.Context, space string) ([]record, error) {
+func (c *etcdClient) records(ctx context.Context, space string, take func([]record) error) error {
 	prefix := recordPrefix(space)
 	from, end := prefix, clientv3.GetPrefixRangeEnd(prefix)
-	var all []record
 	var revision int64 // The first page's, so that all pages show one state.
 	for {
 		page, err := c.conn.Get(ctx, from, clientv3.WithRange(end), clientv3.WithLimit(pageSize), clientv3.WithRev(revision))
 		if err != nil {
-			return nil, err
+			return err
 		}
-		for _, kv := range page.Kvs {
-			all = append(all, record{string(kv.Key[len(prefix):]), kv.Value})
+		records := make([]record, len(page.Kvs))
+		for i, kv := range page.Kvs {
+			records[i] = record{string(kv.Key[len(prefix):]), kv.Value}
 		}
-		if !page.More {
-			return all, nil
+		if err := take(records); err != nil || !page.More {
+			return err
 		}
 		if revision == 0 {
 			revision = page.Header.Revision

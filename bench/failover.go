@@ -19,7 +19,7 @@ const (
 func failover() workload {
 	return workload{
 		name: "failover", title: "Longest write stall when the leader is killed", unit: "ms",
-		lowerIsBetter: true, run: measureFailover,
+		lowerIsBetter: true, kills: true, run: measureFailover,
 	}
 }
 
@@ -35,7 +35,7 @@ func measureFailover(ctx context.Context, t *trial) (float64, error) {
 	var failedAttempts atomic.Int64
 	writers := make([]*writer, clients)
 	for id := range writers {
-		c, err := t.connect(ctx, (victim+1+id%(nodeCount-1))%nodeCount)
+		c, err := t.connect(ctx, (victim+1+id%(usualNodes-1))%usualNodes)
 		if err != nil {
 			return 0, err
 		}

@@ -3,9 +3,7 @@ package main
 import (
 	"context"
 	"fmt"
-	"net/http"
-	"strconv"
-	"strings"
+	"sync/atomic"
 	"time"
 )
 
@@ -15,94 +13,46 @@ const (
 	heartbeatPeriod = 15 * time.Second
 )
 
-func idleMemory() workload {
-	return idleCost("idle-memory", "10,000 idle streams: resident memory of each", "KiB", func(added usage) float64 {
-		return added.residentBytes / idleStreams / 1024
-	})
-}
-
-func idleProcessor() workload {
-	return idleCost("idle-cpu", "10,000 idle streams: processor time that they add, per node", "% of a core", func(added usage) float64 {
-		return 100 * added.cores / nodeCount
-	})
-}
-
-func idleCost(name, title, unit string, figure func(added usage) float64) workload {
-	run := func(ctx context.Context, t *trial) (float64, error) {
-		added, err := measureIdle(ctx, t)
-		return figure(added), err
+func idleStreamCost() workload {
+	return workload{
+		name: "idle-streams", title: "10,000 idle streams: resident memory of each", unit: "KiB",
+		lowerIsBetter: true, only: []string{subject}, run: measureIdleStreams,
 	}
-	return workload{name: name, title: title, unit: unit, lowerIsBetter: true, only: []string{subject}, run: run}
 }
 
-// measureIdle returns what streams, each of its own space, add to an idle cluster.
-func measureIdle(ctx context.Context, t *trial) (added usage, err error) {
-	c := t.cluster.(*synodCluster)
-	without, err := c.usageOver(ctx, t.duration)
+// measureIdleStreams finds what streams, each of its own space, add to an idle cluster.
+func measureIdleStreams(ctx context.Context, t *trial) (float64, error) {
+	without, err := t.rest(ctx, t.duration)
 	if err != nil {
-		return added, err
+		return 0, err
 	}
 	streams := make([]func() ([]record, error), idleStreams)
 	for i := range streams {
-		if streams[i], err = t.watch(ctx, i%nodeCount, ownSpace(i)); err != nil {
-			return added, err
+		if streams[i], err = t.watch(ctx, i%usualNodes, ownSpace(i)); err != nil {
+			return 0, err
 		}
 	}
-	with, err := c.usageOver(ctx, heartbeatPeriod)
+	with, err := t.rest(ctx, heartbeatPeriod)
 	if err != nil {
-		return added, err
+		return 0, err
 	}
-	if with.streams != idleStreams {
-		return added, fmt.Errorf("%.0f streams are open", with.streams)
+	metrics, err := t.synod().metrics(ctx)
+	if err != nil {
+		return 0, err
+	}
+	if open := metrics["synod_streams"]; open != idleStreams {
+		return 0, fmt.Errorf("%.0f streams are open", open)
 	}
 	writing, err := t.connect(ctx, 0)
 	for i := 0; i < idleStreams && err == nil; i += 100 {
 		_, err = deliver(ctx, newWriter(i, ownSpace(i), writing), streams[i])
 	}
-	t.progress.Printf("all nodes, without and with the streams: %.0f and %.0f MiB, %.1f%% and %.1f%% of a core",
-		without.residentBytes/(1<<20), with.residentBytes/(1<<20), 100*without.cores, 100*with.cores)
-	return usage{residentBytes: with.residentBytes - without.residentBytes, cores: with.cores - without.cores}, err
+	t.note("CPU that they add to a node", (sum(with.corePercents())-sum(without.corePercents()))/usualNodes, "% of a core")
+	return (sum(with.end.residentMiB) - sum(without.end.residentMiB)) * 1024 / idleStreams, err
 }
 
-// usage is summed over the nodes.
-type usage struct {
-	residentBytes, cores, streams float64
-}
-
-func (c *synodCluster) usageOver(ctx context.Context, period time.Duration) (usage, error) {
-	const seconds = "process_cpu_seconds_total"
-	start := time.Now()
-	before, err := c.metrics(ctx)
-	if err != nil {
-		return usage{}, err
-	}
-	select {
-	case <-time.After(period):
-	case <-ctx.Done():
-	}
-	after, err := c.metrics(ctx)
-	if err == nil && after[seconds] == 0 {
-		err = fmt.Errorf("the nodes do not report %s on this system", seconds)
-	}
-	cores := (after[seconds] - before[seconds]) / time.Since(start).Seconds()
-	return usage{after["process_resident_memory_bytes"], cores, after["synod_streams"]}, err
-}
-
-// metrics sums each metric over the nodes.
-func (c *synodCluster) metrics(ctx context.Context) (map[string]float64, error) {
-	sums := map[string]float64{}
-	for _, address := range c.addresses {
-		conn := httpConn{address: address}
-		err := conn.call(ctx, http.MethodGet, "/metrics", "", nil, nil)
-		if conn.close(); err != nil {
-			return nil, err
-		}
-		for line := range strings.Lines(conn.reply.String()) {
-			name, text, _ := strings.Cut(strings.TrimSpace(line), " ")
-			if value, err := strconv.ParseFloat(text, 64); err == nil {
-				sums[name] += value
-			}
-		}
-	}
-	return sums, nil
+// rest lets a period pass with no load.
+func (t *trial) rest(ctx context.Context, length time.Duration) (period, error) {
+	p := t.observe(ctx, length, new(atomic.Int64))
+	return p, p.usageErr
 }

@@ -15,7 +15,7 @@ func writeLatency() workload {
 // measureLatency keeps one write under way, and sends each to the next node: a
 // client that stayed on one would mostly measure whether that node was elected.
 func measureLatency(ctx context.Context, t *trial) (float64, error) {
-	writers, err := t.writers(ctx, nodeCount, sharedSpace)
+	writers, err := t.writers(ctx, usualNodes, sharedSpace)
 	if err != nil {
 		return 0, err
 	}

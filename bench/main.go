@@ -47,7 +47,7 @@ func run(args []string) error {
 	// Rows that were finished before a failure are still worth having.
 	rows, err := p.measure(ctx, log.New(os.Stderr, "", log.Ltime))
 	if len(rows) > 0 {
-		fmt.Printf("%s\n%s\n", table(p.systems, rows), conditions(p))
+		fmt.Printf("%s%s\n", tables(p.systems, p.workloads, rows), conditions(p))
 	}
 	return err
 }

@@ -12,7 +12,10 @@ import (
 	"github.com/nats-io/nats.go/jetstream"
 )
 
-const natsBucket = "bench"
+const (
+	natsBucket   = "bench"
+	natsReplicas = 3
+)
 
 // natsConfig sets names, addresses and syncing, and leaves all else at the defaults.
 const natsConfig = `server_name: %s
@@ -33,17 +36,17 @@ type natsCluster struct {
 	addresses []string
 }
 
-func startNATS(ctx context.Context, procs *processes) (cluster, error) {
+func startNATS(ctx context.Context, procs *processes, _ []string) (cluster, error) {
 	self, err := os.Executable()
 	if err != nil {
 		return nil, err
 	}
-	addresses, err := freeAddresses(ctx, 2)
+	addresses, err := freeAddresses(ctx, 2, procs.count)
 	if err != nil {
 		return nil, err
 	}
 	c, routes := &natsCluster{addresses: addresses[0]}, addresses[1]
-	for node := range nodeCount {
+	for node := range procs.count {
 		file := procs.dataDir(node) + ".conf"
 		config := fmt.Sprintf(natsConfig, nodeName(node), c.addresses[node], procs.dataDir(node), routes[node], strings.Join(routes, `", "nats://`))
 		if err := os.WriteFile(file, []byte(config), 0o600); err != nil {
@@ -63,7 +66,7 @@ func (c *natsCluster) createBucket(ctx context.Context, node int) error {
 		return err
 	}
 	defer probe.close()
-	config := jetstream.KeyValueConfig{Bucket: natsBucket, Replicas: nodeCount, Storage: jetstream.FileStorage}
+	config := jetstream.KeyValueConfig{Bucket: natsBucket, Replicas: natsReplicas, Storage: jetstream.FileStorage}
 	if _, err := probe.streams.CreateKeyValue(ctx, config); err != nil {
 		return err
 	}

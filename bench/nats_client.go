@@ -18,13 +18,13 @@ type natsClient struct {
 }
 
 func (c *natsClient) write(ctx context.Context, b batch) error {
-	if len(b.records) == 1 {
-		_, err := c.bucket.Put(ctx, b.space+"."+b.records[0].entity, b.records[0].value)
+	if len(b.mutations) == 1 {
+		_, err := c.bucket.Put(ctx, b.space+"."+b.mutations[0].entity, b.mutations[0].value)
 		return err
 	}
 	// The bucket has no call for many puts. These are the messages that Put sends.
-	sent := make([]jetstream.PubAckFuture, len(b.records))
-	for i, r := range b.records {
+	sent := make([]jetstream.PubAckFuture, len(b.mutations))
+	for i, r := range b.mutations {
 		var err error
 		if sent[i], err = c.streams.PublishAsync("$KV."+natsBucket+"."+b.space+"."+r.entity, r.value); err != nil {
 			return err
@@ -44,24 +44,25 @@ func (c *natsClient) write(ctx context.Context, b batch) error {
 
 func (c *natsClient) preload(ctx context.Context, b batch) error { return c.write(ctx, b) }
 
-func (c *natsClient) records(ctx context.Context, space string) ([]record, error) {
+func (c *natsClient) records(ctx context.Context, space string, take func([]record) error) error {
 	// A watch may be served by any replica.
 	if err := poll(ctx, c.checkReplicas, nil); err != nil {
-		return nil, err
+		return err
 	}
 	watch, err := c.bucket.Watch(ctx, space+".>")
 	if err != nil {
-		return nil, err
+		return err
 	}
 	defer func() { _ = watch.Stop() }()
-	var all []record
 	for entry := range watch.Updates() {
 		if entry == nil {
-			return all, nil
+			return nil
 		}
-		all = append(all, record{strings.TrimPrefix(entry.Key(), space+"."), entry.Value()})
+		if err := take([]record{{strings.TrimPrefix(entry.Key(), space+"."), entry.Value()}}); err != nil {
+			return err
+		}
 	}
-	return nil, errors.New("the watch ended before its last value")
+	return errors.New("the watch ended before its last value")
 }
 
 // checkReplicas fails unless every replica has all that the bucket's leader has.
@@ -71,7 +72,7 @@ func (c *natsClient) checkReplicas(ctx context.Context) error {
 		return err
 	}
 	group := stream.CachedInfo().Cluster
-	if group == nil || group.Leader == "" || len(group.Replicas) != nodeCount-1 {
+	if group == nil || group.Leader == "" || len(group.Replicas) != natsReplicas-1 {
 		return fmt.Errorf("the bucket's group is %+v", group)
 	}
 	for _, replica := range group.Replicas {

@@ -27,13 +27,13 @@ func measurePages(ctx context.Context, t *trial, records int) (float64, error) {
 	if err != nil {
 		return 0, err
 	}
-	if err := together(writers, func(w *writer) error { return w.preload(ctx, (records-shortPage)/clients) }); err != nil {
-		return 0, fmt.Errorf("preload: %w", err)
+	if err := preload(ctx, writers, (records-shortPage)/clients); err != nil {
+		return 0, err
 	}
 	first, limit := writers[0], "limit="+strconv.Itoa(shortPage)
 	recent, err := first.client.(*synodClient).latestCursor(ctx, first.space)
 	if err == nil {
-		err = first.preload(ctx, shortPage)
+		err = preload(ctx, writers[:1], shortPage)
 	}
 	if err != nil {
 		return 0, err
@@ -41,7 +41,7 @@ func measurePages(ctx context.Context, t *trial, records int) (float64, error) {
 
 	var times []float64
 	for start := time.Now(); len(times) == 0 || time.Since(start) < t.duration; {
-		c := writers[len(times)%nodeCount].client.(*synodClient)
+		c := writers[len(times)%usualNodes].client.(*synodClient)
 		// The last writers' records are left to fill the page.
 		from := writers[rand.IntN(clients-2)]
 		paths := []string{"/pull?" + limit, "/pull?" + limit + "&cursor=" + recent, "/records/items?" + limit + "&after=" + from.entity(1+rand.IntN(from.acknowledged))}
@@ -66,21 +66,15 @@ func checkPage(page []record, writers []*writer) error {
 	if len(page) != shortPage {
 		return fmt.Errorf("the page has %d records", len(page))
 	}
-	for _, r := range page {
-		var id, sequence int
-		if _, err := fmt.Sscanf(r.entity, "w%d-%d", &id, &sequence); err != nil || id >= len(writers) {
-			return fmt.Errorf("record %s was never written", r.entity)
-		}
-		if string(r.value) != string(writers[id].appendValue(nil, sequence)) {
-			return fmt.Errorf("record %s was altered", r.entity)
-		}
-	}
-	return nil
+	return newAudit(writers).take(page)
 }
 
 // latestCursor syncs a whole space, for the cursor at its end.
 func (c *synodClient) latestCursor(ctx context.Context, space string) (string, error) {
 	var cursor string
-	err := c.eachPage(ctx, space, "", func(page *synodPage) { cursor = page.Cursor })
+	err := c.eachPage(ctx, space, "", func(page *synodPage) error {
+		cursor = page.Cursor
+		return nil
+	})
 	return cursor, err
 }

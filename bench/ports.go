@@ -9,7 +9,7 @@ import (
 
 // freeAddresses returns sets of loopback addresses, each with one for every
 // node. All differ, and were free for both TCP and UDP a moment ago.
-func freeAddresses(ctx context.Context, sets int) ([][]string, error) {
+func freeAddresses(ctx context.Context, sets, nodes int) ([][]string, error) {
 	const spareAttempts = 100
 	// Each port is held until all are chosen, or one could be given out twice.
 	var held []io.Closer
@@ -20,7 +20,7 @@ func freeAddresses(ctx context.Context, sets int) ([][]string, error) {
 	}()
 	var config net.ListenConfig
 	addresses := make([][]string, sets)
-	for found := 0; found < sets*nodeCount; {
+	for found := 0; found < sets*nodes; {
 		tcp, err := config.Listen(ctx, "tcp", "127.0.0.1:0")
 		if err != nil {
 			return nil, fmt.Errorf("find a free port: %w", err)

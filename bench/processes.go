@@ -15,7 +15,9 @@ func nodeName(node int) string { return "n" + strconv.Itoa(node+1) }
 
 // processes owns the node processes of one cluster, and a folder for them.
 type processes struct {
-	dir   string
+	dir string
+	// count is how many nodes the cluster is to have.
+	count int
 	nodes []*process
 }
 

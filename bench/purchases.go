@@ -33,7 +33,7 @@ func purchases(name, title string, scripted bool) workload {
 		if err != nil {
 			return 0, err
 		}
-		rate, err := requestRate(writers, t.duration, func(w *writer) error {
+		rate, err := t.rate(writers, 1, func(w *writer) error {
 			w.acknowledged++
 			got, err := w.client.(buyer).buy(ctx, w.space, w.entity(w.acknowledged), scripted)
 			return checkWallet(w, got, err)

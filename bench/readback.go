@@ -1,21 +1,23 @@
 package main
 
 import (
-	"bytes"
 	"context"
 	"fmt"
+	"slices"
 )
 
 // readBack fails unless the writers' spaces hold exactly what was acknowledged.
+// It keeps one page at a time, and a flag for each record of one space.
 func readBack(ctx context.Context, writers []*writer) error {
 	bySpace := map[string][]*writer{}
 	for _, w := range writers {
 		bySpace[w.space] = append(bySpace[w.space], w)
 	}
 	for space, group := range bySpace {
-		got, err := group[0].client.records(ctx, space)
+		a := newAudit(group)
+		err := group[0].client.records(ctx, space, a.take)
 		if err == nil {
-			err = compare(got, group)
+			err = a.checkComplete()
 		}
 		if err != nil {
 			return fmt.Errorf("read back %s: %w", space, err)
@@ -26,29 +28,56 @@ func readBack(ctx context.Context, writers []*writer) error {
 
 // compare fails unless got is the writers' acknowledged records, in any order.
 func compare(got []record, writers []*writer) error {
-	values := make(map[string][]byte, len(got))
-	for _, r := range got {
-		if _, seen := values[r.entity]; seen {
+	a := newAudit(writers)
+	if err := a.take(got); err != nil {
+		return err
+	}
+	return a.checkComplete()
+}
+
+// audit ticks off the records of writers of one shape.
+type audit struct {
+	shape    shape
+	accounts map[int]account // by writer id
+}
+
+type account struct {
+	writer *writer
+	seen   []bool
+}
+
+func newAudit(writers []*writer) audit {
+	a := audit{writers[0].shape, map[int]account{}}
+	for _, w := range writers {
+		a.accounts[w.id] = account{w, make([]bool, w.created())}
+	}
+	return a
+}
+
+// take fails unless each record was acknowledged, is unaltered and is new to the audit.
+func (a audit) take(records []record) error {
+	for _, r := range records {
+		id, number, ok := a.shape.parseID(entityID, r.entity)
+		owner := a.accounts[id]
+		if !ok || number > len(owner.seen) {
+			return fmt.Errorf("record %s was never acknowledged", r.entity)
+		}
+		if owner.seen[number-1] {
 			return fmt.Errorf("record %s came twice", r.entity)
 		}
-		values[r.entity] = r.value
-	}
-	var want []byte
-	for _, w := range writers {
-		for sequence := 1; sequence <= w.acknowledged; sequence++ {
-			entity := w.entity(sequence)
-			value, found := values[entity]
-			if !found {
-				return fmt.Errorf("record %s is missing", entity)
-			}
-			if want = w.appendValue(want[:0], sequence); !bytes.Equal(value, want) {
-				return fmt.Errorf("record %s was altered", entity)
-			}
-			delete(values, entity)
+		owner.seen[number-1] = true
+		if err := owner.writer.checkValue(number, r.value); err != nil {
+			return err
 		}
 	}
-	for entity := range values {
-		return fmt.Errorf("record %s was never acknowledged", entity)
+	return nil
+}
+
+func (a audit) checkComplete() error {
+	for _, owner := range a.accounts {
+		if at := slices.Index(owner.seen, false); at >= 0 {
+			return fmt.Errorf("record %s is missing", owner.writer.entity(at+1))
+		}
 	}
 	return nil
 }

@@ -15,13 +15,15 @@ type memoryClient struct {
 }
 
 func (c *memoryClient) write(_ context.Context, b batch) error {
-	for _, r := range b.records {
+	for _, r := range b.mutations {
 		c.stored = append(c.stored, record{r.entity, bytes.Clone(r.value)})
 	}
 	return nil
 }
 
-func (c *memoryClient) records(context.Context, string) ([]record, error) { return c.stored, nil }
+func (c *memoryClient) records(_ context.Context, _ string, take func([]record) error) error {
+	return take(c.stored)
+}
 
 func TestReadBack(t *testing.T) {
 	for _, test := range []struct {
@@ -31,7 +33,7 @@ func TestReadBack(t *testing.T) {
 	}{
 		{"reordered", func(s []record) []record { slices.Reverse(s); return s }, "<nil>"},
 		{"missing", func(s []record) []record { return s[:5] }, "read back s: record w1-3 is missing"},
-		{"one bit", func(s []record) []record { s[1].value[valueBytes-1] ^= 1; return s }, "read back s: record w0-2 was altered"},
+		{"one bit", func(s []record) []record { s[1].value[usualValueBytes-1] ^= 1; return s }, "read back s: record w0-2 was altered"},
 		{"another writer's value", func(s []record) []record { s[0].value = s[3].value; return s }, "read back s: record w0-1 was altered"},
 		{"the next value", func(s []record) []record { s[0].value = s[1].value; return s }, "read back s: record w0-1 was altered"},
 		{"twice", func(s []record) []record { return append(s, s[2]) }, "read back s: record w0-3 came twice"},

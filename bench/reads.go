@@ -1,7 +1,6 @@
 package main
 
 import (
-	"bytes"
 	"context"
 	"fmt"
 	"math/rand/v2"
@@ -17,13 +16,10 @@ func measureReads(ctx context.Context, t *trial) (float64, error) {
 	if err != nil {
 		return 0, err
 	}
-	// One at a time: all at once would be a burst that a system may rightly refuse.
-	for _, w := range writers {
-		if err := w.preload(ctx, recordsEach); err != nil {
-			return 0, fmt.Errorf("preload: %w", err)
-		}
+	if err := preload(ctx, writers, recordsEach); err != nil {
+		return 0, err
 	}
-	rate, err := requestRate(writers, t.duration, func(w *writer) error {
+	rate, err := t.rate(writers, 1, func(w *writer) error {
 		return readChecked(ctx, w, 1+rand.IntN(recordsEach))
 	})
 	if err != nil {
@@ -32,15 +28,11 @@ func measureReads(ctx context.Context, t *trial) (float64, error) {
 	return rate, readBack(ctx, writers)
 }
 
-func readChecked(ctx context.Context, w *writer, sequence int) error {
-	entity := w.entity(sequence)
+func readChecked(ctx context.Context, w *writer, number int) error {
+	entity := w.entity(number)
 	got, err := w.client.read(ctx, w.space, entity)
 	if err != nil {
 		return fmt.Errorf("read %s: %w", entity, err)
 	}
-	var want [valueBytes]byte
-	if !bytes.Equal(got, w.appendValue(want[:0], sequence)) {
-		return fmt.Errorf("record %s was altered", entity)
-	}
-	return nil
+	return w.checkValue(number, got)
 }

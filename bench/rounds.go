@@ -1,6 +1,7 @@
 package main
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -14,17 +15,11 @@ import (
 // system that hangs fails the benchmark instead of holding it.
 const runAllowance = 3 * time.Minute
 
-// row holds a workload's figures, one a round, by system name.
-type row struct {
-	workload workload
-	figures  map[string][]float64
-}
-
 // measure runs the plan. On an error it also returns the rows finished so far.
 func (p plan) measure(ctx context.Context, progress *log.Logger) ([]row, error) {
 	var rows []row
 	for _, w := range p.workloads {
-		r := row{workload: w, figures: map[string][]float64{}}
+		var measured []row
 		for round := range p.rounds {
 			for turn := range p.systems {
 				// Rotating the order spreads a drifting machine over all systems.
@@ -33,32 +28,32 @@ func (p plan) measure(ctx context.Context, progress *log.Logger) ([]row, error) 
 					continue
 				}
 				label := fmt.Sprintf("%s, round %d of %d, %s", w.name, round+1, p.rounds, s.name)
-				figure, err := p.runOnce(ctx, w, s, progress)
+				figures, err := p.runOnce(ctx, w, s, progress)
 				if ctx.Err() != nil {
 					return rows, errors.New("interrupted")
 				}
 				if err != nil {
 					return rows, fmt.Errorf("%s: %w", label, err)
 				}
-				progress.Printf("%s: %s %s", label, formatFigure(figure), w.unit)
-				r.figures[s.name] = append(r.figures[s.name], figure)
+				progress.Printf("%s: %s", label, describe(figures))
+				measured = addRun(measured, w.name, s.name, figures)
 			}
 		}
-		rows = append(rows, r)
+		rows = append(rows, measured...)
 	}
 	return rows, nil
 }
 
-// runOnce takes one figure from a cluster that exists for that alone.
-func (p plan) runOnce(ctx context.Context, w workload, s system, progress *log.Logger) (figure float64, err error) {
+// runOnce takes figures from a cluster that exists for them alone.
+func (p plan) runOnce(ctx context.Context, w workload, s system, progress *log.Logger) (figures []figure, err error) {
 	ctx, cancel := context.WithTimeout(ctx, p.duration+runAllowance+w.loadTime)
 	defer cancel()
 
 	dir, err := os.MkdirTemp(p.dir, ".run-"+w.name+"-"+s.name+"-")
 	if err != nil {
-		return 0, err
+		return nil, err
 	}
-	procs := &processes{dir: dir}
+	procs := &processes{dir: dir, count: cmp.Or(w.nodes, usualNodes)}
 	defer func() {
 		procs.killAll()
 		if err != nil {
@@ -71,13 +66,13 @@ func (p plan) runOnce(ctx context.Context, w workload, s system, progress *log.L
 		err = errors.Join(err, os.RemoveAll(dir))
 	}()
 
-	c, err := s.start(ctx, procs)
+	c, err := s.start(ctx, procs, w.flags)
 	if err != nil {
-		return 0, fmt.Errorf("start: %w", err)
+		return nil, fmt.Errorf("start: %w", err)
 	}
-	t := &trial{cluster: c, procs: procs, duration: p.duration, progress: progress}
+	t := &trial{cluster: c, procs: procs, duration: p.duration, shape: w.shape, progress: progress}
 	defer t.disconnect()
 	// No run pays for the garbage of the one before.
 	runtime.GC()
-	return w.run(ctx, t)
+	return t.run(ctx, w)
 }

@@ -2,7 +2,6 @@ package main
 
 import (
 	"context"
-	"fmt"
 	"net"
 )
 
@@ -15,17 +14,15 @@ func stalledWrites(name, title string, readers int) workload {
 		if err != nil {
 			return 0, err
 		}
-		for _, w := range writers {
-			if err := w.preload(ctx, backlogEach); err != nil {
-				return 0, fmt.Errorf("preload: %w", err)
-			}
+		if err := preload(ctx, writers, backlogEach); err != nil {
+			return 0, err
 		}
 		for i := range readers {
-			if err := stall(ctx, t, i%nodeCount, writers[0].space); err != nil {
+			if err := stall(ctx, t, i%usualNodes, writers[0].space); err != nil {
 				return 0, err
 			}
 		}
-		rate, err := requestRate(writers, t.duration, func(w *writer) error { return w.write(ctx, 1) })
+		rate, err := t.rate(writers, 1, writing(ctx, 1))
 		if err != nil {
 			return 0, err
 		}

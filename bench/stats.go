@@ -16,14 +16,24 @@ func summarize(figures []float64) summary {
 	return summary{median: (sorted[(n-1)/2] + sorted[n/2]) / 2, low: sorted[0], high: sorted[n-1]}
 }
 
-// advantage is how many times better ours is than theirs.
-func advantage(ours, theirs float64, lowerIsBetter bool) float64 {
-	if lowerIsBetter {
-		return theirs / ours
+// ratio is how many times better the median of ours is than that of theirs.
+func ratio(ours, theirs []float64, lowerIsBetter bool) (times float64, known bool) {
+	if len(ours) == 0 || len(theirs) == 0 {
+		return 0, false
 	}
-	return ours / theirs
+	if lowerIsBetter {
+		ours, theirs = theirs, ours
+	}
+	return summarize(ours).median / summarize(theirs).median, true
 }
 
 func milliseconds(d time.Duration) float64 {
 	return float64(d) / float64(time.Millisecond)
+}
+
+func sum(values []float64) (total float64) {
+	for _, value := range values {
+		total += value
+	}
+	return total
 }

@@ -8,7 +8,6 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
-	"slices"
 	"strings"
 )
 
@@ -16,7 +15,9 @@ func synodSystem(binary string) system {
 	return system{
 		name: subject, title: "Synod",
 		terms: "default flags, plain HTTP/1.1 with ordinary tokens. A write is a `create` mutation, a watch is a stream of pages, and a purchase is a command with a key.",
-		start: func(ctx context.Context, procs *processes) (cluster, error) { return startSynod(ctx, binary, procs) },
+		start: func(ctx context.Context, procs *processes, flags []string) (cluster, error) {
+			return startSynod(ctx, binary, procs, flags)
+		},
 	}
 }
 
@@ -32,32 +33,35 @@ type synodTokens struct {
 	writer, reader, admin string
 }
 
-func startSynod(ctx context.Context, binary string, procs *processes) (cluster, error) {
+func startSynod(ctx context.Context, binary string, procs *processes, flags []string) (cluster, error) {
 	secretFile := filepath.Join(procs.dir, "secret")
 	tokens, err := makeCredentials(ctx, binary, secretFile)
 	if err != nil {
 		return nil, err
 	}
-	addresses, err := freeAddresses(ctx, 3)
+	addresses, err := freeAddresses(ctx, 3, procs.count)
 	if err != nil {
 		return nil, err
 	}
 	c := &synodCluster{addresses: addresses[0], tokens: tokens}
 	peer, gossip := addresses[1], addresses[2]
-	for node := range nodeCount {
+	for node := range procs.count {
 		c.names = append(c.names, nodeName(node))
 	}
 	for node, name := range c.names {
-		err := procs.launch(ctx, binary, "serve", "--name", name,
+		args := []string{"serve", "--name", name,
 			"--data-dir", procs.dataDir(node), "--secret-file", secretFile,
 			"--http", c.addresses[node], "--peer", peer[node], "--gossip", gossip[node],
-			"--join", strings.Join(gossip, ","), "--founders", strings.Join(c.names, ","))
-		if err != nil {
+			"--join", strings.Join(gossip, ","), "--founders", strings.Join(c.names, ",")}
+		if err := procs.launch(ctx, binary, append(args, flags...)...); err != nil {
 			return nil, err
 		}
 	}
 	return c, procs.await(ctx, func(ctx context.Context, node int) error {
-		return c.get(ctx, node, "/readyz", "", nil)
+		if err := c.get(ctx, node, "/readyz", "", nil); err != nil {
+			return err
+		}
+		return c.checkSettled(ctx, node)
 	})
 }
 
@@ -101,23 +105,6 @@ func (c *synodCluster) connect(ctx context.Context, node int) (client, error) {
 		return nil, err
 	}
 	return &synodClient{conn: conn, tokens: c.tokens}, nil
-}
-
-func (c *synodCluster) leader(ctx context.Context, space string) (int, error) {
-	var shard struct {
-		Leader string `json:"leader"`
-	}
-	// A node may be ready a moment before it hears of the first election.
-	err := poll(ctx, func(ctx context.Context) error {
-		if err := c.get(ctx, 0, "/v1/cluster/spaces/"+space, c.tokens.admin, &shard); err != nil {
-			return err
-		}
-		if !slices.Contains(c.names, shard.Leader) {
-			return fmt.Errorf("the leader of %s is %q", space, shard.Leader)
-		}
-		return nil
-	}, nil)
-	return slices.Index(c.names, shard.Leader), err
 }
 
 func (c *synodCluster) get(ctx context.Context, node int, path, token string, result any) error {

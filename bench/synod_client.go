@@ -53,34 +53,18 @@ func (c *synodClient) write(ctx context.Context, b batch) error {
 	if err := c.conn.call(ctx, http.MethodPost, "/v1/spaces/"+b.space+"/push", c.tokens.writer, c.body, &c.reply); err != nil {
 		return err
 	}
-	if len(c.reply.Results) != len(b.records) {
-		return fmt.Errorf("%d results for %d mutations", len(c.reply.Results), len(b.records))
+	if len(c.reply.Results) != len(b.mutations) {
+		return fmt.Errorf("%d results for %d mutations", len(c.reply.Results), len(b.mutations))
 	}
 	for i, result := range c.reply.Results {
 		if result.Status != "applied" {
-			return fmt.Errorf("mutation %s is %q, in %.300s", b.records[i].entity, result.Status, c.conn.reply.Bytes())
+			return fmt.Errorf("mutation %s is %q, in %.300s", b.mutations[i].id, result.Status, c.conn.reply.Bytes())
 		}
 		if result.Replayed && !b.repeat {
-			return fmt.Errorf("mutation %s was replayed, but is new", b.records[i].entity)
+			return fmt.Errorf("mutation %s was replayed, but is new", b.mutations[i].id)
 		}
 	}
 	return nil
-}
-
-func appendPush(dst []byte, b batch) []byte {
-	dst = append(dst, `{"mutations":[`...)
-	for i, r := range b.records {
-		if i > 0 {
-			dst = append(dst, ',')
-		}
-		dst = appendAll(dst, `{"id":"`, r.entity, `","replica":"`, b.replica, `","sequence":`)
-		dst = strconv.AppendInt(dst, int64(b.sequence+i), 10)
-		dst = appendAll(dst, `,"collection":"items","entity":"`, r.entity,
-			`","kind":"create","operations":[{"op":"set","field":"value","value":"`)
-		dst = append(dst, r.value...)
-		dst = append(dst, `"}]}`...)
-	}
-	return append(dst, "]}"...)
 }
 
 func (c *synodClient) preload(ctx context.Context, b batch) error { return c.write(ctx, b) }
@@ -91,20 +75,19 @@ func (c *synodClient) read(ctx context.Context, space, entity string) ([]byte, e
 	return []byte(r.Fields.Value), err
 }
 
-func (c *synodClient) records(ctx context.Context, space string) ([]record, error) {
-	return c.pull(ctx, space, "")
+func (c *synodClient) records(ctx context.Context, space string, take func([]record) error) error {
+	return c.eachPage(ctx, space, "", func(page *synodPage) error { return take(page.appendRecords(nil)) })
 }
 
-func (c *synodClient) changes(ctx context.Context, space string, _ int) ([]record, error) {
-	return c.pull(ctx, space, "0")
-}
-
-func (c *synodClient) pull(ctx context.Context, space, cursor string) (all []record, err error) {
-	err = c.eachPage(ctx, space, cursor, func(page *synodPage) { all = page.appendRecords(all) })
+func (c *synodClient) changes(ctx context.Context, space string, _ int) (all []record, err error) {
+	err = c.eachPage(ctx, space, "0", func(page *synodPage) error {
+		all = page.appendRecords(all)
+		return nil
+	})
 	return all, err
 }
 
-func (c *synodClient) eachPage(ctx context.Context, space, cursor string, take func(*synodPage)) error {
+func (c *synodClient) eachPage(ctx context.Context, space, cursor string, take func(*synodPage) error) error {
 	for {
 		path := "/v1/spaces/" + space + "/pull?limit=" + strconv.Itoa(pageSize)
 		if cursor != "" {
@@ -114,8 +97,8 @@ func (c *synodClient) eachPage(ctx context.Context, space, cursor string, take f
 		if err := c.conn.call(ctx, http.MethodGet, path, c.tokens.reader, nil, &page); err != nil {
 			return err
 		}
-		if take(&page); !page.More {
-			return nil
+		if err := take(&page); err != nil || !page.More {
+			return err
 		}
 		cursor = page.Cursor
 	}

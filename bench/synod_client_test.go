@@ -30,7 +30,7 @@ func TestOnlyAppliedMutationsCount(t *testing.T) {
 			defer server.Close()
 			c := &synodClient{conn: &httpConn{address: server.Listener.Addr().String()}}
 			defer c.close()
-			err := c.write(t.Context(), batch{space: "s", records: []record{{entity: "e"}}, repeat: test.repeat})
+			err := c.write(t.Context(), batch{space: "s", mutations: []mutation{{id: "m"}}, repeat: test.repeat})
 			if (err == nil) != test.counts {
 				t.Errorf("got %v, want success to be %t", err, test.counts)
 			}

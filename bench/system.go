@@ -3,8 +3,9 @@ package main
 import "context"
 
 const (
-	nodeCount = 3
-	pageSize  = 1000
+	// usualNodes is the size of a cluster, unless its workload says otherwise.
+	usualNodes = 3
+	pageSize   = 1000
 
 	// subject names the system that every ratio is about.
 	subject = "synod"
@@ -18,8 +19,9 @@ type system struct {
 	// writesOnly marks a peer's cheaper way to write, which has nothing to add
 	// to the other rows.
 	writesOnly bool
-	// start launches nodeCount nodes in order, and returns once all serve.
-	start func(ctx context.Context, procs *processes) (cluster, error)
+	// start launches the nodes in order, and returns once all serve. Only Synod
+	// takes flags.
+	start func(ctx context.Context, procs *processes, flags []string) (cluster, error)
 }
 
 func systems(synodBinary string) []system {
@@ -36,14 +38,14 @@ type cluster interface {
 
 // client makes one call at a time, and never retries a write by itself.
 type client interface {
-	// write creates the batch's records in one request, durably on a majority.
+	// write applies the batch's mutations in one request, durably on a majority.
 	write(ctx context.Context, b batch) error
 	// preload is the system's fastest write, for data that is there to be read.
 	preload(ctx context.Context, b batch) error
 	// read returns a record's value, linearizably.
 	read(ctx context.Context, space, entity string) ([]byte, error)
-	// records returns all the records of a space, fetched in pages.
-	records(ctx context.Context, space string) ([]record, error)
+	// records hands all the records of a space to take, a page at a time.
+	records(ctx context.Context, space string, take func([]record) error) error
 	// changes returns a space's history from its start. A system whose history
 	// is a stream with no end stops once it has count changes.
 	changes(ctx context.Context, space string, count int) ([]record, error)
@@ -56,13 +58,24 @@ type record struct {
 	value  []byte
 }
 
-// batch is the records of one write request.
+// mutation is one write of a record.
+type mutation struct {
+	record
+	id string
+	// base is the version that it updates, or 0 if it creates the record.
+	base int
+	// fields, if above 0, cuts the value into that many fields of a wide record,
+	// numbered from firstField.
+	fields, firstField int
+}
+
+// batch is the mutations of one write request.
 type batch struct {
 	space   string
 	replica string
-	// sequence numbers the first record among all those of the replica.
-	sequence int
-	records  []record
+	// sequence numbers the first mutation among all those of the replica.
+	sequence  int
+	mutations []mutation
 	// repeat says that the batch was sent before, so it may be there already.
 	repeat bool
 }

@@ -9,8 +9,13 @@ import (
 
 const noFigure = "–"
 
-// table renders the rows as Markdown. If Synod ran, a ratio follows each peer.
-func table(columns []system, rows []row) string {
+// tables renders the rows as Markdown: the workloads' own figures, and then the rest.
+func tables(columns []system, works []workload, rows []row) string {
+	return table(columns, works, rows) + detailTable(columns, rows)
+}
+
+// table has a line for each workload. If Synod ran, a ratio follows each peer.
+func table(columns []system, works []workload, rows []row) string {
 	compared := slices.ContainsFunc(columns, func(s system) bool { return s.name == subject })
 	hasRatio := func(s system) bool { return compared && s.name != subject }
 
@@ -21,19 +26,54 @@ func table(columns []system, rows []row) string {
 			header = append(header, "Ratio")
 		}
 	}
-	rule := append([]string{"---", "---"}, slices.Repeat([]string{"---:"}, len(header)-2)...)
-	lines := []string{tableLine(header), tableLine(rule)}
-	for _, r := range rows {
-		cells := []string{r.workload.title, r.workload.unit}
+	var lines [][]string
+	for _, w := range works {
+		r := headline(rows, w.name)
+		if r.Values == nil {
+			continue
+		}
+		cells := []string{w.title, r.Unit}
 		for _, s := range columns {
-			cells = append(cells, figureCell(r.figures[s.name]))
+			cells = append(cells, figureCell(r.Values[s.name]))
 			if hasRatio(s) {
-				cells = append(cells, ratioCell(r, s.name))
+				cells = append(cells, ratioCell(ratio(r.Values[subject], r.Values[s.name], w.lowerIsBetter)))
 			}
 		}
-		lines = append(lines, tableLine(cells))
+		lines = append(lines, cells)
 	}
-	return strings.Join(lines, "")
+	return markdown(header, 2, lines)
+}
+
+func detailTable(columns []system, rows []row) string {
+	header := []string{"Row", "Figure", "Unit"}
+	for _, s := range columns {
+		header = append(header, s.title)
+	}
+	var lines [][]string
+	for _, r := range rows {
+		if r.Figure == "" {
+			continue
+		}
+		cells := []string{r.Workload, r.Figure, r.Unit}
+		for _, s := range columns {
+			cells = append(cells, figureCell(r.Values[s.name]))
+		}
+		lines = append(lines, cells)
+	}
+	return markdown(header, 3, lines)
+}
+
+// markdown aligns the columns after the labels to the right, and leaves out an empty table.
+func markdown(header []string, labels int, lines [][]string) string {
+	if len(lines) == 0 {
+		return ""
+	}
+	rule := append(slices.Repeat([]string{"---"}, labels), slices.Repeat([]string{"---:"}, len(header)-labels)...)
+	var text strings.Builder
+	for _, cells := range append([][]string{header, rule}, lines...) {
+		text.WriteString(tableLine(cells))
+	}
+	return text.String() + "\n"
 }
 
 func tableLine(cells []string) string {
@@ -51,17 +91,16 @@ func figureCell(figures []float64) string {
 	return fmt.Sprintf("%s (%s to %s)", formatFigure(s.median), formatFigure(s.low), formatFigure(s.high))
 }
 
-func ratioCell(r row, peer string) string {
-	ours, theirs := r.figures[subject], r.figures[peer]
-	if len(ours) == 0 || len(theirs) == 0 {
+func ratioCell(ratio float64, known bool) string {
+	if !known {
 		return noFigure
 	}
-	return fmt.Sprintf("%.2f", advantage(summarize(ours).median, summarize(theirs).median, r.workload.lowerIsBetter))
+	return fmt.Sprintf("%.2f", ratio)
 }
 
 func formatFigure(figure float64) string {
 	if figure < 100 {
-		return strconv.FormatFloat(figure, 'f', 2, 64)
+		return strings.TrimSuffix(strconv.FormatFloat(figure, 'f', 2, 64), ".00")
 	}
 	digits := strconv.FormatFloat(figure, 'f', 0, 64)
 	for at := len(digits) - 3; at > 0; at -= 3 {

@@ -13,8 +13,41 @@ type trial struct {
 	procs    *processes
 	duration time.Duration
 	progress *log.Logger
+	shape    shape
 	clients  []client
+	figures  []figure
+	// electionsBefore is how many a Synod cluster had held when the workload began.
+	electionsBefore float64
 }
+
+// run returns the workload's own figure, and then those that were noted.
+func (t *trial) run(ctx context.Context, w workload) (figures []figure, err error) {
+	c, countsElections := t.cluster.(*synodCluster)
+	if countsElections {
+		if t.electionsBefore, err = c.elections(ctx); err != nil {
+			return nil, err
+		}
+	}
+	value, err := w.run(ctx, t)
+	if err == nil && countsElections && !w.kills {
+		err = t.noteLeaderChanges(ctx)
+	}
+	return append([]figure{{unit: w.unit, value: value}}, t.figures...), err
+}
+
+func (t *trial) note(name string, value float64, unit string) {
+	t.figures = append(t.figures, figure{name, unit, value})
+}
+
+// noteLeaderChanges must come before any kill, which loses that node's count.
+func (t *trial) noteLeaderChanges(ctx context.Context) error {
+	elections, err := t.synod().elections(ctx)
+	t.note("leader changes", elections-t.electionsBefore, "")
+	return err
+}
+
+// synod is for the workloads that only Synod runs.
+func (t *trial) synod() *synodCluster { return t.cluster.(*synodCluster) }
 
 // connect opens a client that lasts until the trial ends.
 func (t *trial) connect(ctx context.Context, node int) (client, error) {
@@ -28,13 +61,19 @@ func (t *trial) connect(ctx context.Context, node int) (client, error) {
 
 // writers connects count writers, spread evenly over the nodes.
 func (t *trial) writers(ctx context.Context, count int, spaceOf func(writer int) string) ([]*writer, error) {
+	return t.writersOn(ctx, count, spaceOf, func(writer int) int { return writer % t.procs.count })
+}
+
+// writersOn numbers its writers after the trial's earlier clients, so no two are alike.
+func (t *trial) writersOn(ctx context.Context, count int, spaceOf func(writer int) string, nodeOf func(writer int) int) ([]*writer, error) {
 	writers := make([]*writer, count)
-	for id := range writers {
-		c, err := t.connect(ctx, id%nodeCount)
+	for i := range writers {
+		id := len(t.clients)
+		c, err := t.connect(ctx, nodeOf(id))
 		if err != nil {
 			return nil, err
 		}
-		writers[id] = newWriter(id, spaceOf(id), c)
+		writers[i] = t.shape.writer(id, spaceOf(id), c)
 	}
 	return writers, nil
 }

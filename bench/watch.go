@@ -64,7 +64,7 @@ func measureDelay(ctx context.Context, t *trial) (float64, error) {
 	if err != nil {
 		return 0, err
 	}
-	next, err := t.watch(ctx, (leader+1)%nodeCount, space)
+	next, err := t.watch(ctx, (leader+1)%usualNodes, space)
 	if err != nil {
 		return 0, err
 	}
@@ -105,7 +105,7 @@ func measureFanOut(ctx context.Context, t *trial) (float64, error) {
 	}
 	finished := make(chan error, watchers)
 	for i := range watchers {
-		next, err := t.watch(ctx, i%nodeCount, writers[0].space)
+		next, err := t.watch(ctx, i%usualNodes, writers[0].space)
 		if err != nil {
 			return 0, err
 		}

@@ -1,84 +1,101 @@
 package main
 
 import (
+	"bytes"
 	"context"
-	"encoding/base64"
-	"encoding/binary"
-	"math/rand/v2"
-	"slices"
+	"fmt"
 	"strconv"
 )
 
-const (
-	valueBytes  = 256
-	spacePrefix = "bench-"
-)
+const spacePrefix = "bench-"
 
 func ownSpace(writer int) string { return spacePrefix + strconv.Itoa(writer) }
 
 func sharedSpace(int) string { return spacePrefix + "shared" }
 
-// writer is one client and the records that it creates. Each is a function of
+// writer is one client and the mutations that it makes. Each is a function of
 // the writer's id and a sequence, so the count of acknowledgements is all that
 // checking them later needs.
 type writer struct {
 	id           int
 	space        string
 	replica      string
+	shape        shape
 	client       client
 	acknowledged int
 
 	// Reused from batch to batch, as the load shares its cores with the nodes.
-	records []record
-	values  []byte
+	mutations []mutation
+	values    []byte
 }
 
-func newWriter(id int, space string, c client) *writer {
-	return &writer{id: id, space: space, replica: "w" + strconv.Itoa(id), client: c}
+func newWriter(id int, space string, c client) *writer { return shape{}.writer(id, space, c) }
+
+func (s shape) writer(id int, space string, c client) *writer {
+	return &writer{id: id, space: space, replica: "w" + strconv.Itoa(id), shape: s, client: c}
 }
 
-// write creates the next count records in one request.
+// write makes the next count mutations in one request.
 func (w *writer) write(ctx context.Context, count int) error {
 	return w.send(ctx, count, w.client.write)
 }
 
-// preload creates count records to be read later.
-func (w *writer) preload(ctx context.Context, count int) error {
-	const perRequest = 100
-	for ; count > 0; count -= perRequest {
-		if err := w.send(ctx, min(count, perRequest), w.client.preload); err != nil {
-			return err
-		}
-	}
-	return nil
-}
-
+// send leaves the writer as it was if deliver fails, so the next is the same batch.
 func (w *writer) send(ctx context.Context, count int, deliver func(context.Context, batch) error) error {
 	first := w.acknowledged + 1
-	w.records, w.values = w.records[:0], slices.Grow(w.values[:0], count*valueBytes)
+	w.mutations, w.values = w.mutations[:0], w.values[:0]
 	for sequence := first; sequence < first+count; sequence++ {
-		w.values = w.appendValue(w.values, sequence)
-		w.records = append(w.records, record{w.entity(sequence), w.values[len(w.values)-valueBytes:]})
+		w.mutations = append(w.mutations, w.mutation(sequence))
 	}
-	if err := deliver(ctx, batch{space: w.space, replica: w.replica, sequence: first, records: w.records}); err != nil {
+	if err := deliver(ctx, batch{space: w.space, replica: w.replica, sequence: first, mutations: w.mutations}); err != nil {
 		return err
 	}
 	w.acknowledged += count
 	return nil
 }
 
-func (w *writer) entity(sequence int) string {
-	return w.replica + "-" + strconv.Itoa(sequence)
+func (w *writer) mutation(sequence int) mutation {
+	number, base := w.shape.target(sequence)
+	start := len(w.values)
+	w.values = w.appendValue(w.values, sequence)
+	m := mutation{
+		record: record{w.entity(number), w.values[start:]},
+		id:     w.shape.id(mutationID, w.id, sequence), base: base, fields: w.shape.fields,
+	}
+	if m.fields > 0 && base > 0 {
+		offset, length := w.shape.span(sequence)
+		m.fields, m.firstField = 1, offset/length
+	}
+	return m
 }
 
-// appendValue appends valueBytes random base64 characters, which every system
-// can take as they are.
+func (w *writer) entity(number int) string { return w.shape.id(entityID, w.id, number) }
+
+// appendValue appends what a sequence writes.
 func (w *writer) appendValue(dst []byte, sequence int) []byte {
-	var random rand.PCG
-	random.Seed(uint64(w.id), uint64(sequence))
-	var raw [valueBytes / 4 * 3]byte
-	for at := 0; at < len(raw); at += 8 {
-		binary.LittleEndian.PutUint64(raw[at:], random.Uint64())
+	_, length := w.shape.span(sequence)
+	return appendRandom(dst, length, w.id, sequence)
+}
+
+// created is how many records the acknowledged mutations have made.
+func (w *writer) created() int {
+	if w.shape.records > 0 {
+		return min(w.acknowledged, w.shape.records)
 	}
-	return base64.StdEncoding.AppendEncode(dst, raw[:])
+	return w.acknowledged
+}
+
+// checkValue fails unless got is what the acknowledged mutations left in a record.
+func (w *writer) checkValue(number int, got []byte) error {
+	w.values = w.appendValue(w.values[:0], number)
+	if step := w.shape.records; step > 0 {
+		for update := number + step; update <= w.acknowledged; update += step {
+			offset, _ := w.shape.span(update)
+			copy(w.values[offset:], w.appendValue(nil, update))
+		}
+	}
+	if !bytes.Equal(got, w.values) {
+		return fmt.Errorf("record %s was altered", w.entity(number))
+	}
+	return nil
 }
