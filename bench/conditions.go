@@ -12,7 +12,7 @@ func conditions(p plan) string {
 	lines := []string{
 		fmt.Sprintf("Median (lowest to highest) of interleaved rounds, each on a fresh cluster. Rounds: %d, timed for %s after %s of warm-up. A ratio above 1 means that Synod is better.",
 			p.rounds, p.duration, warmUp),
-		fmt.Sprintf("%d node processes and the load share %d cores (%s), on %s/%s with %s. Values have %d bytes, and all were read back.",
+		fmt.Sprintf("Unless a row says otherwise, %d node processes and the load share %d cores (%s), on %s/%s with %s. Values have %d bytes, and all were read back.",
 			usualNodes, runtime.NumCPU(), processorName(), runtime.GOOS, runtime.GOARCH, runtime.Version(), usualValueBytes),
 		"",
 	}

@@ -13,6 +13,9 @@ import (
 	"github.com/go-json-experiment/json"
 )
 
+// longestIdle is less than the time after which a node closes an unused connection.
+const longestIdle = time.Minute
+
 // httpConn is HTTP/1.1 on one kept-alive connection. Unlike http.Client it runs
 // no goroutines and reuses its buffers, which leaves the cores to the nodes.
 type httpConn struct {
@@ -21,6 +24,7 @@ type httpConn struct {
 	conn     net.Conn // nil until dialled, and after a failure
 	reader   *bufio.Reader
 	deadline time.Time
+	lastUsed time.Time
 	request  []byte
 	reply    bytes.Buffer
 }
@@ -32,6 +36,7 @@ func (c *httpConn) dial(ctx context.Context) error {
 		return err
 	}
 	c.conn, c.reader, c.deadline = conn, bufio.NewReader(conn), time.Time{}
+	c.lastUsed = time.Now()
 	return nil
 }
 
@@ -50,8 +55,9 @@ func (c *httpConn) callWith(ctx context.Context, method, path, token, headers st
 	case err != nil:
 		// A late reply must not be taken for that of the next request.
 		c.close()
+		err = noReplyError{err}
 	case status != http.StatusOK:
-		err = fmt.Errorf("status %d: %.300s", status, bytes.TrimSpace(c.reply.Bytes()))
+		err = statusError{status, string(bytes.TrimSpace(c.reply.Bytes()))}
 	case result != nil:
 		err = json.Unmarshal(c.reply.Bytes(), result)
 	}
@@ -78,7 +84,11 @@ func (c *httpConn) encode(method, path, token, headers string, body []byte) {
 
 // send sends the encoded request, and reads the head of its reply.
 func (c *httpConn) send(ctx context.Context) (*http.Response, error) {
-	if c.conn == nil {
+	now := time.Now()
+	if now.Sub(c.lastUsed) > longestIdle {
+		c.close()
+	}
+	if c.lastUsed = now; c.conn == nil {
 		if err := c.dial(ctx); err != nil {
 			return nil, err
 		}

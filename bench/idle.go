@@ -3,6 +3,7 @@ package main
 import (
 	"context"
 	"fmt"
+	"slices"
 	"sync/atomic"
 	"time"
 )
@@ -12,6 +13,32 @@ const (
 	// heartbeatPeriod is the time in which every stream gets one comment.
 	heartbeatPeriod = 15 * time.Second
 )
+
+func idleCluster() workload {
+	return workload{
+		name: "idle", title: "The busiest idle node", unit: "% of a core",
+		lowerIsBetter: true, only: []string{subject}, run: measureIdleCluster,
+	}
+}
+
+// measureIdleCluster rests after some writes, as a cluster in use does. The kernel
+// counts in hundredths of a second, so the rest is longer than other timed parts.
+func measureIdleCluster(ctx context.Context, t *trial) (float64, error) {
+	writers, err := t.writers(ctx, manyClients, ownSpace)
+	if err != nil {
+		return 0, err
+	}
+	if err := preload(ctx, writers, 1); err != nil {
+		return 0, err
+	}
+	pause(ctx, t.duration)
+	idle, err := t.rest(ctx, (timedParts-1)*t.duration)
+	if err != nil {
+		return 0, err
+	}
+	t.note("largest node's memory", slices.Max(idle.end.residentMiB), "MiB")
+	return slices.Max(idle.corePercents()), readBack(ctx, writers)
+}
 
 func idleStreamCost() workload {
 	return workload{

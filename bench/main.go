@@ -1,11 +1,11 @@
-// Bench measures Synod beside its peers, and prints a Markdown table.
+// Bench measures Synod beside its peers, and prints Markdown tables.
 //
-// Every figure comes from a fresh cluster of three processes on loopback, on
+// Every figure comes from a fresh cluster of processes on loopback, on
 // the system's own defaults, and counts only if everything that was
 // acknowledged is read back unchanged.
 //
 // A system implements the interfaces of system.go and is listed there. A
-// workload is written against them and is listed in workload.go.
+// workload is written against them and is listed in groups.go.
 package main
 
 import (
@@ -41,13 +41,14 @@ func run(args []string) error {
 	if err := checkDisk(p.dir); err != nil {
 		return err
 	}
+	saved, err := loadRows(p.figuresFile)
+	if err != nil {
+		return err
+	}
 	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM, syscall.SIGHUP)
 	defer stop()
 
 	// Rows that were finished before a failure are still worth having.
-	rows, err := p.measure(ctx, log.New(os.Stderr, "", log.Ltime))
-	if len(rows) > 0 {
-		fmt.Printf("%s%s\n", tables(p.systems, p.workloads, rows), conditions(p))
-	}
-	return err
+	measured, err := p.measure(ctx, log.New(os.Stderr, "", log.Ltime))
+	return errors.Join(err, p.report(os.Stdout, saved, measured))
 }

@@ -14,7 +14,7 @@ const shortPage = 100
 func pageCost(name, size string, records int) workload {
 	return workload{
 		name: name, title: "A page of 100, in a space of " + size + " records", unit: "ms",
-		lowerIsBetter: true, only: []string{subject}, loadTime: time.Duration(records) * time.Millisecond,
+		lowerIsBetter: true, only: []string{subject}, extraTime: time.Duration(records) * time.Millisecond,
 		run: func(ctx context.Context, t *trial) (float64, error) { return measurePages(ctx, t, records) },
 	}
 }

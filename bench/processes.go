@@ -32,9 +32,31 @@ func (p *processes) logFile(node int) string { return p.dataDir(node) + ".log" }
 
 // launch starts the next node, which is killed when ctx ends at the latest.
 func (p *processes) launch(ctx context.Context, binary string, args ...string) error {
-	output, err := os.Create(p.logFile(len(p.nodes)))
+	node, err := startProcess(ctx, p.logFile(len(p.nodes)), binary, args)
+	if err == nil {
+		p.nodes = append(p.nodes, node)
+	}
+	return err
+}
+
+// restart kills the nodes, and then starts them as they were started before.
+func (p *processes) restart(ctx context.Context, nodes []int) error {
+	p.kill(nodes...)
+	for _, node := range nodes {
+		old := p.nodes[node].cmd
+		started, err := startProcess(ctx, p.logFile(node), old.Path, old.Args[1:])
+		if err != nil {
+			return err
+		}
+		p.nodes[node] = started
+	}
+	return nil
+}
+
+func startProcess(ctx context.Context, logFile, binary string, args []string) (*process, error) {
+	output, err := os.OpenFile(logFile, os.O_CREATE|os.O_WRONLY|os.O_APPEND, 0o600)
 	if err != nil {
-		return err
+		return nil, err
 	}
 	defer func() { _ = output.Close() }()
 
@@ -53,11 +75,7 @@ func (p *processes) launch(ctx context.Context, binary string, args ...string) e
 			_ = node.cmd.Wait() // ProcessState keeps the outcome.
 		}
 	}()
-	if err := <-started; err != nil {
-		return err
-	}
-	p.nodes = append(p.nodes, node)
-	return nil
+	return node, <-started
 }
 
 // await returns once probe has succeeded for every node.
@@ -82,10 +100,14 @@ func (p *processes) checkRunning() error {
 	return nil
 }
 
-// kill sends SIGKILL, and returns once the node is gone.
-func (p *processes) kill(node int) {
-	_ = p.nodes[node].cmd.Process.Kill() // It may have ended already.
-	<-p.nodes[node].exited
+// kill sends SIGKILL, and returns once the nodes are gone.
+func (p *processes) kill(nodes ...int) {
+	for _, node := range nodes {
+		_ = p.nodes[node].cmd.Process.Kill() // It may have ended already.
+	}
+	for _, node := range nodes {
+		<-p.nodes[node].exited
+	}
 }
 
 func (p *processes) killAll() {

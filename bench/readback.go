@@ -55,9 +55,12 @@ func newAudit(writers []*writer) audit {
 }
 
 // take fails unless each record was acknowledged, is unaltered and is new to the audit.
-func (a audit) take(records []record) error {
+func (a audit) take(records []record) error { return a.takeAs(entityID, records) }
+
+// takeAs also takes values that are named by the ids of their mutations.
+func (a audit) takeAs(kind idKind, records []record) error {
 	for _, r := range records {
-		id, number, ok := a.shape.parseID(entityID, r.entity)
+		id, number, ok := a.shape.parseID(kind, r.entity)
 		owner := a.accounts[id]
 		if !ok || number > len(owner.seen) {
 			return fmt.Errorf("record %s was never acknowledged", r.entity)

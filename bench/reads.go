@@ -11,21 +11,24 @@ func readRate() workload {
 }
 
 func measureReads(ctx context.Context, t *trial) (float64, error) {
-	const clients, recordsEach = 256, 100
-	writers, err := t.writers(ctx, clients, ownSpace)
+	const recordsEach = 100
+	writers, err := t.writers(ctx, manyClients, ownSpace)
 	if err != nil {
 		return 0, err
 	}
 	if err := preload(ctx, writers, recordsEach); err != nil {
 		return 0, err
 	}
-	rate, err := t.rate(writers, 1, func(w *writer) error {
-		return readChecked(ctx, w, 1+rand.IntN(recordsEach))
-	})
+	rate, err := t.rate(writers, 1, reading(ctx))
 	if err != nil {
 		return 0, err
 	}
 	return rate, readBack(ctx, writers)
+}
+
+// reading is the request of a load that reads its own records at random.
+func reading(ctx context.Context) func(w *writer) error {
+	return func(w *writer) error { return readChecked(ctx, w, 1+rand.IntN(w.created())) }
 }
 
 func readChecked(ctx context.Context, w *writer, number int) error {

@@ -11,9 +11,12 @@ import (
 	"time"
 )
 
-// runAllowance bounds what a run may take beyond its timed part, so that a
+// runAllowance bounds what a run may take beyond its timed parts, so that a
 // system that hangs fails the benchmark instead of holding it.
 const runAllowance = 3 * time.Minute
+
+// timedParts is the most that any workload has.
+const timedParts = 5
 
 // measure runs the plan. On an error it also returns the rows finished so far.
 func (p plan) measure(ctx context.Context, progress *log.Logger) ([]row, error) {
@@ -46,7 +49,7 @@ func (p plan) measure(ctx context.Context, progress *log.Logger) ([]row, error) 
 
 // runOnce takes figures from a cluster that exists for them alone.
 func (p plan) runOnce(ctx context.Context, w workload, s system, progress *log.Logger) (figures []figure, err error) {
-	ctx, cancel := context.WithTimeout(ctx, p.duration+runAllowance+w.loadTime)
+	ctx, cancel := context.WithTimeout(ctx, timedParts*p.duration+runAllowance+w.extraTime)
 	defer cancel()
 
 	dir, err := os.MkdirTemp(p.dir, ".run-"+w.name+"-"+s.name+"-")

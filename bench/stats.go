@@ -16,6 +16,11 @@ func summarize(figures []float64) summary {
 	return summary{median: (sorted[(n-1)/2] + sorted[n/2]) / 2, low: sorted[0], high: sorted[n-1]}
 }
 
+// percentile needs at least one figure.
+func percentile(figures []float64, percent int) float64 {
+	return slices.Sorted(slices.Values(figures))[(len(figures)*percent+99)/100-1]
+}
+
 // ratio is how many times better the median of ours is than that of theirs.
 func ratio(ours, theirs []float64, lowerIsBetter bool) (times float64, known bool) {
 	if len(ours) == 0 || len(theirs) == 0 {

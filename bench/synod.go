@@ -9,6 +9,9 @@ import (
 	"os/exec"
 	"path/filepath"
 	"strings"
+	"sync/atomic"
+
+	"github.com/go-json-experiment/json"
 )
 
 func synodSystem(binary string) system {
@@ -25,6 +28,7 @@ type synodCluster struct {
 	names     []string
 	addresses []string
 	tokens    synodTokens
+	replays   atomic.Int64
 }
 
 // synodTokens has a reader who is not the writer, because a writer's feed also
@@ -104,7 +108,17 @@ func (c *synodCluster) connect(ctx context.Context, node int) (client, error) {
 	if err := conn.dial(ctx); err != nil {
 		return nil, err
 	}
-	return &synodClient{conn: conn, tokens: c.tokens}, nil
+	return &synodClient{conn: conn, tokens: c.tokens, replays: &c.replays}, nil
+}
+
+func (c *synodCluster) deploy(ctx context.Context, files map[string]string) error {
+	body, err := json.Marshal(map[string]map[string]string{"files": files})
+	if err != nil {
+		return err
+	}
+	conn := httpConn{address: c.addresses[0]}
+	defer conn.close()
+	return conn.call(ctx, http.MethodPut, "/v1/app", c.tokens.admin, body, nil)
 }
 
 func (c *synodCluster) get(ctx context.Context, node int, path, token string, result any) error {

@@ -6,13 +6,16 @@ import (
 	"net/http"
 	"net/url"
 	"strconv"
+	"sync/atomic"
 )
 
 type synodClient struct {
 	conn   *httpConn
 	tokens synodTokens
-	body   []byte
-	reply  synodPushReply
+	// replays counts replies which say that a new write was there already.
+	replays *atomic.Int64
+	body    []byte
+	reply   synodPushReply
 }
 
 // The replies are declared here because importing them from the main module
@@ -30,6 +33,8 @@ type (
 		Version int64  `json:"version"`
 		Fields  struct {
 			Value string `json:"value"`
+			// Wide has the fields of a wide record.
+			Wide map[string]string `json:",embed"`
 		} `json:"fields"`
 	}
 
@@ -47,7 +52,10 @@ type (
 	}
 )
 
-func (c *synodClient) write(ctx context.Context, b batch) error {
+func (c *synodClient) write(ctx context.Context, b batch) error { return c.push(ctx, b, "applied") }
+
+// push fails unless every mutation ends with the wanted status.
+func (c *synodClient) push(ctx context.Context, b batch, want string) error {
 	c.body = appendPush(c.body[:0], b)
 	c.reply.Results = c.reply.Results[:0]
 	if err := c.conn.call(ctx, http.MethodPost, "/v1/spaces/"+b.space+"/push", c.tokens.writer, c.body, &c.reply); err != nil {
@@ -57,11 +65,11 @@ func (c *synodClient) write(ctx context.Context, b batch) error {
 		return fmt.Errorf("%d results for %d mutations", len(c.reply.Results), len(b.mutations))
 	}
 	for i, result := range c.reply.Results {
-		if result.Status != "applied" {
+		if result.Status != want {
 			return fmt.Errorf("mutation %s is %q, in %.300s", b.mutations[i].id, result.Status, c.conn.reply.Bytes())
 		}
 		if result.Replayed && !b.repeat {
-			return fmt.Errorf("mutation %s was replayed, but is new", b.mutations[i].id)
+			c.replays.Add(1)
 		}
 	}
 	return nil
@@ -72,7 +80,7 @@ func (c *synodClient) preload(ctx context.Context, b batch) error { return c.wri
 func (c *synodClient) read(ctx context.Context, space, entity string) ([]byte, error) {
 	var r synodRecord
 	err := c.conn.call(ctx, http.MethodGet, "/v1/spaces/"+space+"/records/items/"+entity, c.tokens.reader, nil, &r)
-	return []byte(r.Fields.Value), err
+	return r.value(), err
 }
 
 func (c *synodClient) records(ctx context.Context, space string, take func([]record) error) error {
@@ -106,16 +114,25 @@ func (c *synodClient) eachPage(ctx context.Context, space, cursor string, take f
 
 func (p *synodPage) appendRecords(all []record) []record {
 	for _, r := range p.Records {
-		all = append(all, record{r.Entity, []byte(r.Fields.Value)})
+		all = append(all, record{r.Entity, r.value()})
 	}
 	for _, commit := range p.Commits {
 		for _, change := range commit.Changes {
 			if change.Kind == "record" {
-				all = append(all, record{change.Record.Entity, []byte(change.Record.Fields.Value)})
+				all = append(all, record{change.Record.Entity, change.Record.value()})
 			}
 		}
 	}
 	return all
+}
+
+// value joins the fields of a wide record again.
+func (r *synodRecord) value() []byte {
+	value := []byte(r.Fields.Value)
+	for number := range len(r.Fields.Wide) {
+		value = append(value, r.Fields.Wide["value"+strconv.Itoa(firstFieldName+number)]...)
+	}
+	return value
 }
 
 func (c *synodClient) close() { c.conn.close() }

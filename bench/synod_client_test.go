@@ -1,9 +1,11 @@
 package main
 
 import (
+	"errors"
 	"io"
 	"net/http"
 	"net/http/httptest"
+	"sync/atomic"
 	"testing"
 )
 
@@ -28,9 +30,10 @@ func TestOnlyAppliedMutationsCount(t *testing.T) {
 				_, _ = io.WriteString(w, test.reply)
 			}))
 			defer server.Close()
-			c := &synodClient{conn: &httpConn{address: server.Listener.Addr().String()}}
+			c := &synodClient{conn: &httpConn{address: server.Listener.Addr().String()}, replays: new(atomic.Int64)}
 			defer c.close()
 			err := c.write(t.Context(), batch{space: "s", mutations: []mutation{{id: "m"}}, repeat: test.repeat})
+			err = errors.Join(err, checkReplays(c.replays.Load(), 0))
 			if (err == nil) != test.counts {
 				t.Errorf("got %v, want success to be %t", err, test.counts)
 			}

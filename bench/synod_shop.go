@@ -4,8 +4,6 @@ import (
 	"context"
 	"fmt"
 	"net/http"
-
-	"github.com/go-json-experiment/json"
 )
 
 const (
@@ -38,15 +36,9 @@ def buy(ctx, intent):
 )
 
 func (c *synodCluster) deployShop(ctx context.Context) error {
-	body, err := json.Marshal(map[string]map[string]string{"files": {
+	return c.deploy(ctx, map[string]string{
 		"app.yaml": shopManifest, "catalog.yaml": fmt.Sprintf(shopCatalog, startingGold), "shop.star": fmt.Sprintf(shopScript, startingGold),
-	}})
-	if err != nil {
-		return err
-	}
-	conn := httpConn{address: c.addresses[0]}
-	defer conn.close()
-	return conn.call(ctx, http.MethodPut, "/v1/app", c.tokens.admin, body, nil)
+	})
 }
 
 type synodEnvelope struct {
@@ -84,7 +76,7 @@ func (c *synodClient) command(ctx context.Context, player, name, headers, intent
 		return sum, err
 	}
 	if envelope.Replayed {
-		return sum, fmt.Errorf("a command of %s was replayed, but is new", player)
+		c.replays.Add(1)
 	}
 	for _, p := range envelope.Projections {
 		sum.Gold, sum.Potions = sum.Gold+p.Snapshot.Gold, sum.Potions+p.Snapshot.Potions

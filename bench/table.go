@@ -9,9 +9,10 @@ import (
 
 const noFigure = "–"
 
-// tables renders the rows as Markdown: the workloads' own figures, and then the rest.
+// tables renders the rows as Markdown: the workloads' own figures, those of hard
+// cases beside their plain counterparts, and then the rest.
 func tables(columns []system, works []workload, rows []row) string {
-	return table(columns, works, rows) + detailTable(columns, rows)
+	return table(columns, works, rows) + cliffTable(works, rows) + detailTable(columns, rows)
 }
 
 // table has a line for each workload. If Synod ran, a ratio follows each peer.
@@ -42,6 +43,17 @@ func table(columns []system, works []workload, rows []row) string {
 		lines = append(lines, cells)
 	}
 	return markdown(header, 2, lines)
+}
+
+func cliffTable(works []workload, rows []row) string {
+	var lines [][]string
+	for _, w := range works {
+		hard, plain := headline(rows, w.name).Values[subject], headline(rows, w.plain).Values[subject]
+		if times, known := ratio(hard, plain, w.lowerIsBetter); known {
+			lines = append(lines, []string{w.title, w.plain, figureCell(hard), figureCell(plain), ratioCell(times, known)})
+		}
+	}
+	return markdown([]string{"Work", "Plain row", "Synod", "On the plain row", "Ratio"}, 2, lines)
 }
 
 func detailTable(columns []system, rows []row) string {

@@ -4,6 +4,7 @@ import (
 	"context"
 	"fmt"
 	"log"
+	"slices"
 	"time"
 )
 
@@ -39,11 +40,32 @@ func (t *trial) note(name string, value float64, unit string) {
 	t.figures = append(t.figures, figure{name, unit, value})
 }
 
+func (t *trial) notePeakMemory(name string) error {
+	u, err := t.procs.usage()
+	if err == nil {
+		t.note(name, slices.Max(u.peakMiB), "MiB")
+	}
+	return err
+}
+
 // noteLeaderChanges must come before any kill, which loses that node's count.
 func (t *trial) noteLeaderChanges(ctx context.Context) error {
 	elections, err := t.synod().elections(ctx)
-	t.note("leader changes", elections-t.electionsBefore, "")
-	return err
+	if err != nil {
+		return err
+	}
+	changes := elections - t.electionsBefore
+	t.note("leader changes", changes, "")
+	return checkReplays(t.synod().replays.Load(), changes)
+}
+
+// checkReplays allows the replay of a new write only after a leader change, when
+// the node that forwarded it sends it again.
+func checkReplays(replays int64, leaderChanges float64) error {
+	if replays > 0 && leaderChanges == 0 {
+		return fmt.Errorf("%d writes were replayed, but were new", replays)
+	}
+	return nil
 }
 
 // synod is for the workloads that only Synod runs.
@@ -61,8 +83,10 @@ func (t *trial) connect(ctx context.Context, node int) (client, error) {
 
 // writers connects count writers, spread evenly over the nodes.
 func (t *trial) writers(ctx context.Context, count int, spaceOf func(writer int) string) ([]*writer, error) {
-	return t.writersOn(ctx, count, spaceOf, func(writer int) int { return writer % t.procs.count })
+	return t.writersOn(ctx, count, spaceOf, t.inTurn)
 }
+
+func (t *trial) inTurn(writer int) (node int) { return writer % t.procs.count }
 
 // writersOn numbers its writers after the trial's earlier clients, so no two are alike.
 func (t *trial) writersOn(ctx context.Context, count int, spaceOf func(writer int) string, nodeOf func(writer int) int) ([]*writer, error) {

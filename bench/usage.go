@@ -1,15 +1,21 @@
 package main
 
 import (
+	"errors"
 	"fmt"
+	"io/fs"
 	"os"
+	"path/filepath"
 	"slices"
 	"time"
 
 	"github.com/prometheus/procfs"
 )
 
-const mebibyte = 1 << 20
+const (
+	mebibyte   = 1 << 20
+	microsEach = "µs each"
+)
 
 // usage is what the kernel has counted for the processes of a trial, up to one
 // moment. Slices have an element for each node.
@@ -39,6 +45,20 @@ func (p *processes) usage() (u usage, err error) {
 	return u, nil
 }
 
+func (p *processes) diskMiB(node int) (size float64, err error) {
+	err = filepath.Walk(p.dataDir(node), func(_ string, info fs.FileInfo, err error) error {
+		// A compaction may remove a file during the walk.
+		if errors.Is(err, fs.ErrNotExist) {
+			return nil
+		}
+		if err == nil {
+			size += float64(info.Size()) / mebibyte
+		}
+		return err
+	})
+	return size, err
+}
+
 func processUsage(pid int) (seconds float64, memory procfs.ProcStatus, err error) {
 	proc, err := procfs.NewProc(pid)
 	if err != nil {
@@ -64,26 +84,19 @@ func (p period) seconds() float64 { return p.end.at.Sub(p.start.at).Seconds() }
 
 func (p period) rate() float64 { return p.operations / p.seconds() }
 
-// nodeSeconds is the processor time that each node took.
-func (p period) nodeSeconds() []float64 {
-	seconds := slices.Clone(p.end.nodeSeconds)
-	for node := range seconds {
-		seconds[node] -= p.start.nodeSeconds[node]
-	}
-	return seconds
-}
+// nodeMicros is the processor time that each node took for an operation.
+func (p period) nodeMicros() []float64 { return p.nodeSecondsTimes(1e6 / p.operations) }
 
 // corePercents is how much of a core each node took.
-func (p period) corePercents() []float64 {
-	percents := p.nodeSeconds()
-	for node := range percents {
-		percents[node] *= 100 / p.seconds()
-	}
-	return percents
-}
+func (p period) corePercents() []float64 { return p.nodeSecondsTimes(100 / p.seconds()) }
 
-// microsEach spreads processor time over the operations.
-func (p period) microsEach(seconds float64) float64 { return 1e6 * seconds / p.operations }
+func (p period) nodeSecondsTimes(factor float64) []float64 {
+	scaled := make([]float64, len(p.end.nodeSeconds))
+	for node, seconds := range p.end.nodeSeconds {
+		scaled[node] = factor * (seconds - p.start.nodeSeconds[node])
+	}
+	return scaled
+}
 
 // costs are left out on a system with no /proc, where a rate is still of use.
 func (p period) costs() []figure {
@@ -91,8 +104,8 @@ func (p period) costs() []figure {
 		return nil
 	}
 	return []figure{
-		{"nodes' CPU", "µs each", p.microsEach(sum(p.nodeSeconds()))},
-		{"load's CPU", "µs each", p.microsEach(p.end.loadSeconds - p.start.loadSeconds)},
+		{"nodes' CPU", microsEach, sum(p.nodeMicros())},
+		{"load's CPU", microsEach, 1e6 * (p.end.loadSeconds - p.start.loadSeconds) / p.operations},
 		{"peak memory of a node", "MiB", slices.Max(p.end.peakMiB)},
 	}
 }

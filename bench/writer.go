@@ -23,6 +23,8 @@ type writer struct {
 	shape        shape
 	client       client
 	acknowledged int
+	// inDoubt says that the next batch was sent before, and may have been applied.
+	inDoubt bool
 
 	// Reused from batch to batch, as the load shares its cores with the nodes.
 	mutations []mutation
@@ -40,17 +42,18 @@ func (w *writer) write(ctx context.Context, count int) error {
 	return w.send(ctx, count, w.client.write)
 }
 
-// send leaves the writer as it was if deliver fails, so the next is the same batch.
+// send acknowledges nothing if deliver fails, so the next is the same batch.
 func (w *writer) send(ctx context.Context, count int, deliver func(context.Context, batch) error) error {
 	first := w.acknowledged + 1
 	w.mutations, w.values = w.mutations[:0], w.values[:0]
 	for sequence := first; sequence < first+count; sequence++ {
 		w.mutations = append(w.mutations, w.mutation(sequence))
 	}
-	if err := deliver(ctx, batch{space: w.space, replica: w.replica, sequence: first, mutations: w.mutations}); err != nil {
+	if err := deliver(ctx, batch{space: w.space, replica: w.replica, sequence: first, mutations: w.mutations, repeat: w.inDoubt}); err != nil {
+		w.inDoubt = w.inDoubt || !refused(err)
 		return err
 	}
-	w.acknowledged += count
+	w.acknowledged, w.inDoubt = w.acknowledged+count, false
 	return nil
 }
 
