@@ -18,3 +18,11 @@ type Space struct {
 	Name   string `json:"name"`
 	Commit int64  `json:"commit"`
 }
+
+// Summary is the reply of GET /v1/spaces/{space}. Collections are those with a
+// live or deleted record. Next, if set, is the "after" of their next page.
+type Summary struct {
+	History
+	Collections []string `json:"collections"`
+	Next        string   `json:"next,omitzero"`
+}

@@ -23,6 +23,8 @@ func (n *Node) serve(ctx context.Context, e *errand) (render.Answer, error) {
 	case taskAwaitApp:
 		_, err := n.awaitApp(ctx, e.Version)
 		return render.Answer{}, err
+	case taskActivity:
+		return n.activityHere()
 	case taskCondemn:
 		n.fail(fmt.Errorf("%w: its copy of the directory differs from the majority's", disk.ErrCorrupt))
 		return render.Answer{}, nil

@@ -21,6 +21,7 @@ const (
 	taskExtent               // nothing
 	taskCondemn              // nothing
 	taskAwaitApp             // nothing; Version says which
+	taskActivity             // nothing
 )
 
 // errand is a request for a group, in the form in which any node can carry it out.

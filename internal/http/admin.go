@@ -6,6 +6,7 @@ import (
 
 	"github.com/synodsync/synod/internal/engine"
 	"github.com/synodsync/synod/internal/intake"
+	"github.com/synodsync/synod/internal/query"
 	"github.com/synodsync/synod/internal/render"
 	"github.com/synodsync/synod/protocol"
 )
@@ -17,6 +18,10 @@ func prune(x *exchange) *protocol.Problem {
 
 func erase(x *exchange) *protocol.Problem {
 	return x.write(&engine.Request{Erase: true})
+}
+
+func getSpace(x *exchange) *protocol.Problem {
+	return x.read(&query.Query{Kind: query.KindSummary, After: x.paramID("after"), Limit: x.limit()})
 }
 
 func listSpaces(x *exchange) *protocol.Problem {
@@ -32,6 +37,8 @@ func putApp(x *exchange) *protocol.Problem {
 }
 
 func getCluster(x *exchange) *protocol.Problem { return x.answer(x.node.Status) }
+
+func getActivity(x *exchange) *protocol.Problem { return x.answer(x.node.Activity) }
 
 func locateSpace(x *exchange) *protocol.Problem {
 	space := x.pathID("space")

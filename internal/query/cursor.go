@@ -4,6 +4,8 @@ import (
 	"encoding/base64"
 	"encoding/binary"
 	"hash/crc32"
+	"strconv"
+	"strings"
 )
 
 // cursorFormat is the version of a cursor's encoding. Clients store cursors.
@@ -64,4 +66,14 @@ func parseCursor(space, text string) (c cursor, ok bool) {
 	c.seen += c.through
 	c.reader, c.rules, c.place = binary.BigEndian.Uint64(data), binary.BigEndian.Uint64(data[8:]), string(data[scopeBytes:])
 	return c, true
+}
+
+// parseRecent reads "last:N", the cursor from before a space's latest N commits.
+func parseRecent(text string) (back int64, ok bool) {
+	count, ok := strings.CutPrefix(text, "last:")
+	if !ok {
+		return 0, false
+	}
+	n, err := strconv.ParseUint(count, 10, 63)
+	return int64(n), err == nil
 }

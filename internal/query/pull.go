@@ -42,10 +42,12 @@ func (r *reader) pull() (render.Answer, error) {
 // resume returns the reader's cursor, if the feed can go on from it.
 func (s *sight) resume() (cursor, error) {
 	c := cursor{epoch: s.epoch(), app: s.App, reader: s.readerSum()}
-	switch s.Cursor {
-	case "":
+	switch back, recent := parseRecent(s.Cursor); {
+	case recent:
+		c.through, c.rules = max(s.space.Commit-back, s.space.Pruned), s.rulesSum()
+	case s.Cursor == "":
 		c.through, c.rules = s.space.Commit, s.rulesSum()
-	case firstCommit:
+	case s.Cursor == firstCommit:
 		c.rules = s.rulesSum()
 	default:
 		given, ok := parseCursor(s.Space, s.Cursor)

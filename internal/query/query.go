@@ -22,6 +22,7 @@ const (
 	KindProjection             // Name
 	KindSync                   // Capabilities, Now
 	KindSpaces                 // Name for a prefix, After, Limit; it is about a whole shard
+	KindSummary                // After, Limit
 )
 
 // Query is one read of one space.

@@ -89,6 +89,8 @@ func (r *reader) answer() (render.Answer, error) {
 		return r.replica()
 	case KindPull, KindHints:
 		return r.pull()
+	case KindSummary:
+		return r.summary(), nil
 	case KindProjection:
 		return r.projection()
 	default:

@@ -24,7 +24,7 @@ func (r *reader) newSight() (*sight, error) {
 		return s, nil
 	}
 	if s.view = r.running.Rules.View(r.View); s.view == nil {
-		if r.Cursor != "" && r.Cursor != firstCommit {
+		if _, recent := parseRecent(r.Cursor); r.Cursor != "" && r.Cursor != firstCommit && !recent {
 			return nil, protocol.Reset(protocol.CodeScopeChanged, "the app has no view %q", r.View)
 		}
 		return nil, protocol.Errorf(protocol.CodeNotFound, "the app has no view %q", r.View)
@@ -93,7 +93,7 @@ func (s *sight) rulesSum() uint64 {
 	rules := s.running.Rules
 	spelt := scope(nil).add(string(rules.Scope(&s.Caller, s.view)))
 	if s.view == nil && !s.Caller.Admin && rules.Collection("*") == nil {
-		for collection := range s.rows.Collections() {
+		for collection := range s.rows.Collections("") {
 			if rules.Collection(collection) == nil {
 				spelt = spelt.add(collection)
 			}

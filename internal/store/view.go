@@ -141,12 +141,16 @@ func (s *SpaceView) Scan(prefix, after engine.Key, row engine.Row) iter.Seq[[3]s
 	}
 }
 
-// Collections yields, in order, each collection that has a live or deleted record.
-func (s *SpaceView) Collections() iter.Seq[string] {
+// Collections yields, in order, each collection that has a live or deleted record
+// and sorts after after.
+func (s *SpaceView) Collections(after string) iter.Seq[string] {
 	return func(yield func(string) bool) {
 		prefix := s.keys.append(nil, engine.RecordKey("", ""))
-		it := s.view.points
-		for next := prefix; it.SeekGE(next) && bytes.HasPrefix(it.Key(), prefix); {
+		it, next := s.view.points, prefix
+		if after != "" {
+			next = prefixEnd(s.keys.append(nil, engine.RecordKey(after, "")))
+		}
+		for it.SeekGE(next) && bytes.HasPrefix(it.Key(), prefix) {
 			collection := names(it.Key()[len(prefix):])[0]
 			if !yield(collection) {
 				return
