@@ -265,6 +265,16 @@ linters:
           allow:
             - github.com/synodsync/synod/protocol
             - github.com/synodsync/synod/internal/secret
+        console:
+          files: ["**/internal/console/*.go"]
+          list-mode: lax
+          deny: *project
+        openapi:
+          files: ["**/internal/openapi/*.go"]
+          list-mode: lax
+          deny: *project
+          allow:
+            - github.com/synodsync/synod/internal/strictyaml
         http:
           files: ["**/internal/http/*.go"]
           list-mode: lax
@@ -277,3 +287,5 @@ linters:
             - github.com/synodsync/synod/internal/render
             - github.com/synodsync/synod/internal/query
             - github.com/synodsync/synod/internal/cluster
+            - github.com/synodsync/synod/internal/console
+            - github.com/synodsync/synod/internal/openapi

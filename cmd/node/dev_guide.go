@@ -35,6 +35,7 @@ func (c *devCluster) printGuide(ownApp bool) {
 	}
 	fmt.Fprintf(&b, "\nSee the nodes and shards:\n\n  %s status --url %s --token-file %s\n",
 		shellQuote(c.executable), writer.url(), tokenFile)
+	fmt.Fprintf(&b, "\nOr open the console at %s/console/ and paste the token from %s.\n", writer.url(), tokenFile)
 
 	victim := c.nodes[len(c.nodes)-1]
 	outcome := "and the others carry on"

@@ -45,12 +45,13 @@ func routes() []route {
 		{space + "/replicas/{replica}", methods{http.MethodGet: inSpace(getReplica)}},
 		{space + "/projections/{capability}", methods{http.MethodGet: inSpace(getProjection)}},
 		{space + "/prune", methods{http.MethodPost: forAdmins(inSpace(prune))}},
-		{space, methods{http.MethodDelete: forAdmins(inSpace(erase))}},
+		{space, methods{http.MethodGet: forAdmins(inSpace(getSpace)), http.MethodDelete: forAdmins(inSpace(erase))}},
 		{"/v1/spaces", methods{http.MethodGet: forAdmins(listSpaces)}},
 		{"/v1/commands", methods{http.MethodGet: listCommands}},
 		{"/v1/catalog", methods{http.MethodGet: getCatalog}},
 		{"/v1/app", methods{http.MethodGet: forPart(auth.PartDeploy, getApp), http.MethodPut: forPart(auth.PartDeploy, putApp)}},
 		{"/v1/cluster", methods{http.MethodGet: forPart(auth.PartStatus, getCluster)}},
+		{"/v1/cluster/activity", methods{http.MethodGet: forPart(auth.PartStatus, getActivity)}},
 		{"/v1/cluster/spaces/{space}", methods{http.MethodGet: forPart(auth.PartStatus, locateSpace)}},
 		{"/v1/cluster/shards/{shard}/verify", methods{http.MethodPost: forPart(auth.PartStatus, verifyShard)}},
 		{"/v1/cluster/nodes/{node}/drain", methods{http.MethodPost: forAdmins(drainNode)}},
@@ -58,8 +59,11 @@ func routes() []route {
 		{"/v1/restore", methods{http.MethodPost: forAdmins(restore)}},
 		{"/v1/debug/pprof/{profile}", methods{http.MethodGet: forAdmins(profile)}},
 		{"/metrics", methods{http.MethodGet: getMetrics}},
+		{"/openapi.json", methods{http.MethodGet: getOpenAPI}},
 		{"/healthz", methods{http.MethodGet: health, http.MethodHead: health}},
 		{"/readyz", methods{http.MethodGet: readiness, http.MethodHead: readiness}},
+		{"/console", methods{http.MethodGet: toConsole, http.MethodHead: toConsole}},
+		{"/console/{file}", consoleFiles()},
 	}
 }
 

@@ -158,9 +158,14 @@ function unlessAborted<T>(promise: Promise<T>, signal: AbortSignal): Promise<T> 
   });
 }
 
-function actorOf(token: string): string {
+/** Reads a JWT's payload, and checks nothing. */
+export function claimsOf(token: string): Readonly<Record<string, unknown>> {
   const claims = atob((token.split(".")[1] ?? "").replaceAll("-", "+").replaceAll("_", "/"));
-  const { sub } = JSON.parse(new TextDecoder().decode(Uint8Array.from(claims, (char) => char.charCodeAt(0))));
+  return JSON.parse(new TextDecoder().decode(Uint8Array.from(claims, (char) => char.charCodeAt(0))));
+}
+
+function actorOf(token: string): string {
+  const { sub } = claimsOf(token);
   if (typeof sub !== "string") throw new TypeError("it has no sub");
   return sub;
 }

@@ -8,7 +8,7 @@ import { fileURLToPath } from "node:url";
 import { promisify } from "node:util";
 
 const root = fileURLToPath(new URL("../../../../", import.meta.url));
-const binary = join(root, "bin/synod");
+const binary = process.env.TEST_BINARY ?? join(root, "bin/synod");
 const app = `
 game: catalog.yaml
 collections:
@@ -25,7 +25,7 @@ views:
 
 export const synod = (...args) => promisify(execFile)(binary, args);
 
-/** Real node processes, under `synod dev`. `make build` must have run. */
+/** Real node processes, under `synod dev`. `make build` must have run, unless TEST_BINARY names another build. */
 export async function startCluster({ nodes = 3, secret = randomBytes(32).toString("hex"), bare = false } = {}) {
   const folder = mkdtempSync(join(tmpdir(), "synod-client-"));
   const at = (name) => join(folder, name);
@@ -47,7 +47,7 @@ export async function startCluster({ nodes = 3, secret = randomBytes(32).toStrin
       at("jwt-secret"),
     ];
     const dev = spawn(binary, ["dev", ...flags, ...(bare ? [] : ["--app", at("app")])], {
-      stdio: ["ignore", "pipe", "pipe"],
+      stdio: ["pipe", "pipe", "pipe"],
     });
     const ended = once(dev, "close");
     let screen = "";
@@ -66,7 +66,10 @@ export async function startCluster({ nodes = 3, secret = randomBytes(32).toStrin
         await ended;
         rmSync(folder, { recursive: true });
       };
-      return { urls, secret, tokenFile: at("dev/token"), admin: readFileSync(at("dev/token"), "utf8").trim(), stop };
+      const pidOf = (name) => Number([...screen.matchAll(new RegExp(`\\b${name}\\b.*pid (\\d+)`, "g"))].at(-1)[1]);
+      const faults = { kill: (name) => process.kill(pidOf(name), "SIGKILL"), restart: () => dev.stdin.write("\n") };
+      const admin = readFileSync(at("dev/token"), "utf8").trim();
+      return { urls, secret, secretFile: at("dev/secret"), tokenFile: at("dev/token"), admin, stop, faults };
     }
     if (!screen.includes("address already in use")) throw new Error(`synod dev ended:\n${screen}`);
   }

@@ -1,0 +1,58 @@
+package http
+
+import (
+	"net/http"
+	"strconv"
+	"strings"
+
+	"github.com/gorilla/mux"
+
+	"github.com/synodsync/synod/internal/console"
+	"github.com/synodsync/synod/protocol"
+)
+
+// toConsole gives a relative address, which also holds behind a proxy that adds
+// a prefix. http.Redirect would make it absolute.
+func toConsole(x *exchange) *protocol.Problem {
+	x.w.Header().Set("Location", "console/")
+	x.status = http.StatusFound
+	x.w.WriteHeader(x.status)
+	return nil
+}
+
+func consoleFiles() methods {
+	files := console.Files()
+	serve := func(x *exchange) *protocol.Problem {
+		name := mux.Vars(x.r)["file"]
+		file, found := files[name]
+		if !found {
+			return protocol.Errorf(protocol.CodeNotFound, "the console has no file %.300q", name)
+		}
+		x.sendFile(file)
+		return nil
+	}
+	return methods{http.MethodGet: serve, http.MethodHead: serve}
+}
+
+func (x *exchange) sendFile(file console.File) {
+	header, body := x.w.Header(), file.Body
+	header.Set("Content-Security-Policy", console.Policy)
+	header.Set("X-Content-Type-Options", "nosniff")
+	header.Set("X-Frame-Options", "DENY")
+	header.Set("Referrer-Policy", "no-referrer")
+	header.Set("Cache-Control", "no-cache")
+	header.Set("Vary", "Accept-Encoding")
+	header.Set("ETag", file.ETag)
+	if strings.Contains(x.r.Header.Get("If-None-Match"), file.ETag) {
+		x.status = http.StatusNotModified
+		x.w.WriteHeader(x.status)
+		return
+	}
+	if len(body) >= compressBytes && acceptsGzip(x.r) {
+		header.Set("Content-Encoding", "gzip")
+		body = compress(body)
+	}
+	header.Set("Content-Type", file.Type)
+	header.Set("Content-Length", strconv.Itoa(len(body)))
+	x.put(body)
+}
