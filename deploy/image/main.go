@@ -9,11 +9,12 @@ import (
 	"flag"
 	"fmt"
 	"os"
-	"os/exec"
 	"path/filepath"
 	"strings"
 
 	"golang.org/x/crypto/x509roots/fallback/bundle"
+
+	"github.com/synodsync/synod/deploy/release"
 )
 
 func main() {
@@ -32,7 +33,7 @@ func build(source string, arches []string, tag, out string) error {
 	image := layout{}
 	var manifests []descriptor
 	for _, arch := range arches {
-		binary, err := compile(source, arch)
+		binary, err := release.Compile(source, "linux", arch)
 		if err != nil {
 			return fmt.Errorf("compile for %s: %w", arch, err)
 		}
@@ -55,22 +56,6 @@ func build(source string, arches []string, tag, out string) error {
 	}
 	fmt.Printf("synod:%s@%s for %s, %.1f MiB\n", tag, digest, strings.Join(arches, " and "), float64(len(archive))/(1<<20))
 	return nil
-}
-
-func compile(source, arch string) ([]byte, error) {
-	dir, err := os.MkdirTemp("", "synod-image")
-	if err != nil {
-		return nil, err
-	}
-	defer os.RemoveAll(dir)
-	binary := filepath.Join(dir, "synod")
-	command := exec.Command("go", "build", "-trimpath", "-ldflags=-s -w", "-o", binary, "./cmd/node")
-	command.Dir, command.Stderr = source, os.Stderr
-	command.Env = append(os.Environ(), "CGO_ENABLED=0", "GOOS=linux", "GOARCH="+arch)
-	if err := command.Run(); err != nil {
-		return nil, err
-	}
-	return os.ReadFile(binary)
 }
 
 // roots are Mozilla's, and not this machine's, which may include private ones.
