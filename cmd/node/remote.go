@@ -33,6 +33,9 @@ const (
 	defaultTokenFile = ".synod/token"
 	// signedTokenLife allows for a node whose clock is ahead.
 	signedTokenLife = time.Hour
+
+	// windowsRefused is WSAECONNREFUSED, which is not syscall.ECONNREFUSED there.
+	windowsRefused = syscall.Errno(10061)
 )
 
 // remoteFlags are the flags of every command that calls a cluster.
@@ -225,7 +228,7 @@ func (r *remote) explain(ctx context.Context, err error, timeout time.Duration) 
 		return errors.New("interrupted")
 	case ctx.Err() != nil:
 		return fmt.Errorf("%s gave no answer within %s", address, timeout)
-	case errors.Is(err, syscall.ECONNREFUSED):
+	case errors.Is(err, syscall.ECONNREFUSED), errors.Is(err, windowsRefused):
 		return fmt.Errorf("nothing listens at %s: start a node, or point --url at one", address)
 	case errors.Is(err, http.ErrSchemeMismatch):
 		return fmt.Errorf("%s serves plain HTTP: start --url with http://", r.base.Host)
