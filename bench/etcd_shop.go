@@ -4,7 +4,7 @@ import (
 	"context"
 	"fmt"
 
-	"github.com/go-json-experiment/json"
+	"github.com/goccy/go-json"
 	clientv3 "go.etcd.io/etcd/client/v3"
 )
 

@@ -26,7 +26,7 @@ func describe(figures []figure) string {
 // row is one figure of one workload, over all systems and rounds.
 type row struct {
 	Workload string `json:"workload"`
-	Figure   string `json:"figure,omitzero"`
+	Figure   string `json:"figure,omitempty"`
 	Unit     string `json:"unit"`
 	// Values has one for each round, by system name.
 	Values map[string][]float64 `json:"values"`

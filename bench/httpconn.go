@@ -10,7 +10,8 @@ import (
 	"strconv"
 	"time"
 
-	"github.com/go-json-experiment/json"
+	"github.com/goccy/go-json"
+	"github.com/valyala/fasthttp"
 )
 
 // longestIdle is less than the time after which a node closes an unused connection.
@@ -26,7 +27,7 @@ type httpConn struct {
 	deadline time.Time
 	lastUsed time.Time
 	request  []byte
-	reply    bytes.Buffer
+	reply    fasthttp.Response
 }
 
 func (c *httpConn) dial(ctx context.Context) error {
@@ -36,7 +37,6 @@ func (c *httpConn) dial(ctx context.Context) error {
 		return err
 	}
 	c.conn, c.reader, c.deadline = conn, bufio.NewReader(conn), time.Time{}
-	c.lastUsed = time.Now()
 	return nil
 }
 
@@ -57,9 +57,9 @@ func (c *httpConn) callWith(ctx context.Context, method, path, token, headers st
 		c.close()
 		err = noReplyError{err}
 	case status != http.StatusOK:
-		err = statusError{status, string(bytes.TrimSpace(c.reply.Bytes()))}
+		err = statusError{status, string(bytes.TrimSpace(c.reply.Body()))}
 	case result != nil:
-		err = json.Unmarshal(c.reply.Bytes(), result)
+		err = json.Unmarshal(c.reply.Body(), result)
 	}
 	if err != nil {
 		return fmt.Errorf("%s %s: %w", method, path, err)
@@ -82,43 +82,38 @@ func (c *httpConn) encode(method, path, token, headers string, body []byte) {
 	c.request = r
 }
 
-// send sends the encoded request, and reads the head of its reply.
-func (c *httpConn) send(ctx context.Context) (*http.Response, error) {
+// send sends the encoded request.
+func (c *httpConn) send(ctx context.Context) error {
 	now := time.Now()
 	if now.Sub(c.lastUsed) > longestIdle {
 		c.close()
 	}
 	if c.lastUsed = now; c.conn == nil {
 		if err := c.dial(ctx); err != nil {
-			return nil, err
+			return err
 		}
 	}
 	if deadline, _ := ctx.Deadline(); !deadline.Equal(c.deadline) {
 		if err := c.conn.SetDeadline(deadline); err != nil {
-			return nil, err
+			return err
 		}
 		c.deadline = deadline
 	}
-	if _, err := c.conn.Write(c.request); err != nil {
-		return nil, err
-	}
-	return http.ReadResponse(c.reader, nil)
+	_, err := c.conn.Write(c.request)
+	return err
 }
 
 func (c *httpConn) exchange(ctx context.Context) (status int, err error) {
-	response, err := c.send(ctx)
-	if err != nil {
+	if err := c.send(ctx); err != nil {
 		return 0, err
 	}
-	defer func() { _ = response.Body.Close() }()
-	c.reply.Reset()
-	if _, err := c.reply.ReadFrom(response.Body); err != nil {
+	if err := c.reply.Read(c.reader); err != nil {
 		return 0, err
 	}
-	if response.Close {
+	if c.reply.ConnectionClose() {
 		c.close()
 	}
-	return response.StatusCode, nil
+	return c.reply.StatusCode(), nil
 }
 
 func (c *httpConn) close() {

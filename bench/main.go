@@ -16,6 +16,7 @@ import (
 	"log"
 	"os"
 	"os/signal"
+	"runtime/debug"
 	"syscall"
 )
 
@@ -45,6 +46,9 @@ func run(args []string) error {
 	if err != nil {
 		return err
 	}
+	// The load takes memory rather than the nodes' cores. The peers' clients gain most.
+	debug.SetGCPercent(400)
+	debug.SetMemoryLimit(3 << 30)
 	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM, syscall.SIGHUP)
 	defer stop()
 

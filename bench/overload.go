@@ -42,22 +42,32 @@ func measureOverload(ctx context.Context, t *trial, length time.Duration) (float
 		return 0, err
 	}
 	attempts := offer(ctx, writers, overloadFactor*capacity.rate()/overloadPush, length, request)
-	if err := t.notePeakMemory("peak memory of a node"); err != nil {
-		return 0, err
-	}
 	accepted, figures, err := judgeOverload(attempts, length, capacity.rate())
 	if err != nil {
 		return 0, err
 	}
 	t.figures = append(t.figures, figures...)
-	for _, w := range writers {
-		if w.inDoubt {
-			if err := request(w); err != nil {
-				return 0, fmt.Errorf("settle a push of unknown outcome: %w", err)
-			}
-		}
+	if err := t.notePeakMemory("peak memory of a node"); err != nil {
+		return 0, err
+	}
+	if err := settle(ctx, writers, request); err != nil {
+		return 0, err
 	}
 	return accepted, readBack(ctx, writers)
+}
+
+// settle repeats the pushes whose outcome is unknown, as their clients would.
+func settle(ctx context.Context, writers []*writer, request func(w *writer) error) error {
+	inDoubt := slices.DeleteFunc(slices.Clone(writers), func(w *writer) bool { return !w.inDoubt })
+	for some := range slices.Chunk(inDoubt, capacityClients) {
+		err := together(some, func(w *writer) error {
+			return poll(ctx, func(context.Context) error { return request(w) }, nil)
+		})
+		if err != nil {
+			return fmt.Errorf("repeat a push of unknown outcome: %w", err)
+		}
+	}
+	return nil
 }
 
 // judgeOverload takes the accepted rate from the second half of the time, when the

@@ -15,8 +15,12 @@ type memoryClient struct {
 }
 
 func (c *memoryClient) write(_ context.Context, b batch) error {
-	for _, r := range b.mutations {
-		c.stored = append(c.stored, record{r.entity, bytes.Clone(r.value)})
+	for _, m := range b.mutations {
+		if at := slices.IndexFunc(c.stored, func(r record) bool { return r.entity == m.entity }); at >= 0 {
+			copy(c.stored[at].value[m.firstField*len(m.value):], m.value)
+		} else {
+			c.stored = append(c.stored, record{m.entity, bytes.Clone(m.value)})
+		}
 	}
 	return nil
 }

@@ -7,8 +7,7 @@ import (
 	"os"
 	"slices"
 
-	"github.com/go-json-experiment/json"
-	"github.com/go-json-experiment/json/jsontext"
+	"github.com/goccy/go-json"
 )
 
 // loadRows takes no file, or one that is not there yet, for an empty one.
@@ -27,7 +26,7 @@ func loadRows(file string) (rows []row, err error) {
 }
 
 func saveRows(file string, rows []row) error {
-	text, err := json.Marshal(rows, json.Deterministic(true), jsontext.WithIndent(" "))
+	text, err := json.MarshalIndent(rows, "", " ")
 	if err != nil {
 		return err
 	}

@@ -11,7 +11,7 @@ import (
 	"strings"
 	"sync/atomic"
 
-	"github.com/go-json-experiment/json"
+	"github.com/goccy/go-json"
 )
 
 func synodSystem(binary string) system {
@@ -105,7 +105,8 @@ func commandOutput(ctx context.Context, binary string, args ...string) (string, 
 
 func (c *synodCluster) connect(ctx context.Context, node int) (client, error) {
 	conn := &httpConn{address: c.addresses[node]}
-	if err := conn.dial(ctx); err != nil {
+	// A node soon closes a connection that has never made a request.
+	if err := conn.call(ctx, http.MethodGet, "/healthz", "", nil, nil); err != nil {
 		return nil, err
 	}
 	return &synodClient{conn: conn, tokens: c.tokens, replays: &c.replays}, nil

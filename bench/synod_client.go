@@ -33,8 +33,6 @@ type (
 		Version int64  `json:"version"`
 		Fields  struct {
 			Value string `json:"value"`
-			// Wide has the fields of a wide record.
-			Wide map[string]string `json:",embed"`
 		} `json:"fields"`
 	}
 
@@ -57,6 +55,7 @@ func (c *synodClient) write(ctx context.Context, b batch) error { return c.push(
 // push fails unless every mutation ends with the wanted status.
 func (c *synodClient) push(ctx context.Context, b batch, want string) error {
 	c.body = appendPush(c.body[:0], b)
+	clear(c.reply.Results)
 	c.reply.Results = c.reply.Results[:0]
 	if err := c.conn.call(ctx, http.MethodPost, "/v1/spaces/"+b.space+"/push", c.tokens.writer, c.body, &c.reply); err != nil {
 		return err
@@ -66,7 +65,7 @@ func (c *synodClient) push(ctx context.Context, b batch, want string) error {
 	}
 	for i, result := range c.reply.Results {
 		if result.Status != want {
-			return fmt.Errorf("mutation %s is %q, in %.300s", b.mutations[i].id, result.Status, c.conn.reply.Bytes())
+			return fmt.Errorf("mutation %s is %q, in %.300s", b.mutations[i].id, result.Status, c.conn.reply.Body())
 		}
 		if result.Replayed && !b.repeat {
 			c.replays.Add(1)
@@ -80,11 +79,20 @@ func (c *synodClient) preload(ctx context.Context, b batch) error { return c.wri
 func (c *synodClient) read(ctx context.Context, space, entity string) ([]byte, error) {
 	var r synodRecord
 	err := c.conn.call(ctx, http.MethodGet, "/v1/spaces/"+space+"/records/items/"+entity, c.tokens.reader, nil, &r)
-	return r.value(), err
+	return []byte(r.Fields.Value), err
 }
 
 func (c *synodClient) records(ctx context.Context, space string, take func([]record) error) error {
-	return c.eachPage(ctx, space, "", func(page *synodPage) error { return take(page.appendRecords(nil)) })
+	return c.eachPage(ctx, space, "", func(page *synodPage) error {
+		if len(page.Records) == 0 || page.Records[0].Fields.Value != "" {
+			return take(page.appendRecords(nil))
+		}
+		records, err := wideRecords(c.conn.reply.Body())
+		if err != nil {
+			return err
+		}
+		return take(records)
+	})
 }
 
 func (c *synodClient) changes(ctx context.Context, space string, _ int) (all []record, err error) {
@@ -114,25 +122,16 @@ func (c *synodClient) eachPage(ctx context.Context, space, cursor string, take f
 
 func (p *synodPage) appendRecords(all []record) []record {
 	for _, r := range p.Records {
-		all = append(all, record{r.Entity, r.value()})
+		all = append(all, record{r.Entity, []byte(r.Fields.Value)})
 	}
 	for _, commit := range p.Commits {
 		for _, change := range commit.Changes {
 			if change.Kind == "record" {
-				all = append(all, record{change.Record.Entity, change.Record.value()})
+				all = append(all, record{change.Record.Entity, []byte(change.Record.Fields.Value)})
 			}
 		}
 	}
 	return all
-}
-
-// value joins the fields of a wide record again.
-func (r *synodRecord) value() []byte {
-	value := []byte(r.Fields.Value)
-	for number := range len(r.Fields.Wide) {
-		value = append(value, r.Fields.Wide["value"+strconv.Itoa(firstFieldName+number)]...)
-	}
-	return value
 }
 
 func (c *synodClient) close() { c.conn.close() }

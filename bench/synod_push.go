@@ -2,10 +2,6 @@ package main
 
 import "strconv"
 
-// A wide record's fields are named by four digits, so that their order by name is
-// their order by number.
-const firstFieldName = 1000
-
 func appendPush(dst []byte, b batch) []byte {
 	dst = append(dst, `{"mutations":[`...)
 	for i, m := range b.mutations {
@@ -32,9 +28,11 @@ func appendOperations(dst []byte, m mutation) []byte {
 		if i > 0 {
 			dst = append(dst, ',')
 		}
-		dst = append(dst, `{"op":"set","field":"value`...)
+		dst = append(dst, `{"op":"set","field":"`...)
 		if m.fields > 0 {
-			dst = strconv.AppendInt(dst, int64(firstFieldName+m.firstField+i), 10)
+			dst = appendFieldName(dst, m.firstField+i)
+		} else {
+			dst = append(dst, "value"...)
 		}
 		dst = append(dst, `","value":"`...)
 		dst = append(dst, m.value[i*length:][:length]...)

@@ -77,7 +77,7 @@ func (c *synodCluster) metrics(ctx context.Context) (map[string]float64, error) 
 		if conn.close(); err != nil {
 			return nil, err
 		}
-		for line := range strings.Lines(conn.reply.String()) {
+		for line := range strings.Lines(string(conn.reply.Body())) {
 			name, text, _ := strings.Cut(strings.TrimSpace(line), " ")
 			if value, err := strconv.ParseFloat(text, 64); err == nil {
 				sums[name] += value

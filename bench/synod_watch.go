@@ -8,13 +8,16 @@ import (
 	"fmt"
 	"net/http"
 
-	"github.com/go-json-experiment/json"
+	"github.com/goccy/go-json"
 )
 
 // openStream returns once the node has begun to stream a space's pages.
 func (c *synodClient) openStream(ctx context.Context, space string) (*http.Response, error) {
 	c.conn.encode(http.MethodGet, "/v1/spaces/"+space+"/pull", c.tokens.reader, "Accept: text/event-stream\r\n", nil)
-	response, err := c.conn.send(ctx)
+	if err := c.conn.send(ctx); err != nil {
+		return nil, err
+	}
+	response, err := http.ReadResponse(c.conn.reader, nil)
 	if err == nil && response.StatusCode != http.StatusOK {
 		err = fmt.Errorf("open a stream: status %d", response.StatusCode)
 	}
@@ -29,7 +32,6 @@ func (c *synodClient) watch(ctx context.Context, space string) (func() ([]record
 	const maxLineBytes = 8 << 20
 	lines := bufio.NewScanner(response.Body)
 	lines.Buffer(nil, maxLineBytes)
-	var page synodPage
 	var records []record
 	return func() ([]record, error) {
 		for lines.Scan() {
@@ -37,7 +39,7 @@ func (c *synodClient) watch(ctx context.Context, space string) (func() ([]record
 			if !isData {
 				continue
 			}
-			page.Cursor = ""
+			var page synodPage
 			if err := json.Unmarshal(data, &page); err != nil || page.Cursor == "" {
 				return nil, fmt.Errorf("the stream sent %.300s", data)
 			}
