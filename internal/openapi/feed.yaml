@@ -14,7 +14,7 @@ paths:
         - &cursor
           name: cursor
           in: query
-          description: From the last page. `0` is the place before the first commit.
+          description: From the last page. `0` is the place before the first commit, and `last:N` before the latest N that are kept.
           schema: {type: string}
         - &view
           name: view

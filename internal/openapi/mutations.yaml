@@ -187,13 +187,13 @@ components:
              mutation_gap, pull_required, invalid_request, protocol_error, skipped]
     Reason:
       description: Why a mutation was not applied.
-      type: string
       anyOf:
-        - enum: [invalid_mutation, identity_reused, replica_not_yours, sequence_behind, unknown_collection, forbidden,
+        - type: string
+          enum: [invalid_mutation, identity_reused, replica_not_yours, sequence_behind, unknown_collection, forbidden,
                  revision_mismatch, future_base, invalid_dependency, entity_exists, entity_not_found, entity_deleted,
                  invalid_entity_state, conflict_rejected, too_many_candidates, invalid_conflict_group,
                  stale_resolution, invalid_candidate]
-        - pattern: '^expected_sequence_[0-9]+$'
+        - {type: string, pattern: '^expected_sequence_[0-9]+$'}
     Policy:
       type: string
       enum: [preserve, server_wins, client_wins, reject]
@@ -248,7 +248,7 @@ components:
         mutation:
           description: As it was sent, with its defaults. That of a plain write has no replica or sequence.
           type: object
-          required: [id, base_version, atomic]
+          required: [id, collection, entity, kind, base_version, atomic]
           properties: *mutation
         result: *result
         provenance: {$ref: '#/components/schemas/Provenance'}
