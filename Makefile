@@ -1,4 +1,4 @@
-# Every target needs Go, and test, lint and those for TypeScript also Node 20. jepsen, k8s-test and
+# Every target needs Go, and test, lint, generate and those for TypeScript also Node 20. jepsen, k8s-test and
 # test-browser say what else they need, and test-race needs a C compiler.
 export CGO_ENABLED := 0
 
@@ -10,9 +10,11 @@ INSTALL_DIR = $(or $(shell go env GOBIN),$(shell go env GOPATH | cut -d: -f1)/bi
 SDK := sdk/typescript
 SDK_INSTALLED := $(SDK)/node_modules/.package-lock.json
 SDK_TOOLS := $(SDK)/node_modules/.bin
+CONSOLE := internal/console
 
 .PHONY: test-typescript test-browser lint-typescript pack-typescript bench-client-typescript example-todo example-game
-.PHONY: example-go test-client-module bench-client-go
+.PHONY: console example-go test-client-module bench-client-go
+.PHONY: dist test-manual vet-platforms
 .PHONY: build run install test test-large test-race jepsen lint generate bench image k8s-test
 
 build:
@@ -23,11 +25,25 @@ run: build
 
 # `go install` would name the binary after its folder, and so shadow Node.js.
 install:
-	go build -o "$(INSTALL_DIR)/synod" ./cmd/node
+	go build -o "$(INSTALL_DIR)/synod$(shell go env GOEXE)" ./cmd/node
+
+# PLATFORMS narrows it, as in PLATFORMS=linux/amd64,darwin/arm64.
+dist:
+	rm -rf dist
+	go -C deploy run ./archives -o ../dist $(if $(PLATFORMS),-platforms $(PLATFORMS))
 
 test:
 	go test ./...
 	$(MAKE) test-typescript
+
+# It runs the README's and the tutorial's commands in a copy of the checkout. It needs Node 20, git,
+# bash and curl, and npm's registry for what is not in npm's cache.
+test-manual:
+	go test -tags manual -count 1 ./tests/manual
+
+vet-platforms:
+	GOOS=darwin GOARCH=arm64 go vet -trimpath ./...
+	GOOS=windows GOARCH=amd64 go vet -trimpath ./...
 
 # It takes minutes and about 15 GB in the temporary folder, and needs Linux.
 test-large:
@@ -48,8 +64,13 @@ lint: $(LINT) lint-typescript
 $(LINT):
 	CGO_ENABLED= GOBIN="$(CURDIR)/$(@D)" go install github.com/golangci/golangci-lint/v2/cmd/golangci-lint@$(LINT_VERSION)
 
-generate:
+generate: console
 	go generate ./...
+
+# The bundle is committed, so that a build needs only Go.
+console: $(SDK_INSTALLED)
+	$(SDK_TOOLS)/esbuild $(CONSOLE)/web/main.tsx $(CONSOLE)/web/style/main.css --bundle --minify --format=esm \
+		--line-limit=200 --log-level=warning --entry-names=console_gen --outdir=$(CONSOLE)/static
 
 # BENCH holds the benchmark's own flags; `make bench BENCH=-h` lists them.
 bench: build
@@ -90,6 +111,7 @@ lint-typescript: $(SDK_INSTALLED)
 	$(SDK_TOOLS)/biome check --error-on-warnings
 	$(SDK_TOOLS)/tsc -p $(SDK) --noEmit
 	$(SDK_TOOLS)/tsc -p examples
+	$(SDK_TOOLS)/tsc -p $(CONSOLE)/web
 
 pack-typescript: $(SDK_INSTALLED)
 	mkdir -p bin
