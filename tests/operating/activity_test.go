@@ -50,7 +50,7 @@ func TestActivityCountsRequestsToSpacesOnEachNode(t *testing.T) {
 func TestActivityShowsHowFarAStoppedNodeIsBehind(t *testing.T) {
 	t.Parallel()
 	c := testcluster.Start(t, testcluster.Options{Shards: 1, Configure: calm})
-	awaitSettled(t, c.Client, 0, 1, 2)
+	awaitEven(t, c.Client, 0, 1, 2)
 	call[protocol.Result](t, c.Client, 0, put("s", "first", 32))
 	leader, err := c.Leader(t.Context(), "s")
 	expect.Must(t, err)

@@ -62,7 +62,7 @@ function Commands({ version, route }: { version: number; route: Route }) {
     <Loaded load={load}>
       {() => (
         <>
-          <table class="card" aria-label="Commands">
+          <table class="card commands" aria-label="Commands">
             <thead>
               <tr>
                 <th>Command</th>

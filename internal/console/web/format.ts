@@ -5,6 +5,8 @@ export const exactly = (n: number) => whole.format(n);
 
 export const roughly = (n: number) => rough.format(n);
 
+export const perSecond = (n: number) => roughly(Math.round(n * 10) / 10);
+
 export const count = (n: number, one: string, many = `${one}s`) => `${exactly(n)} ${n === 1 ? one : many}`;
 
 export const duration = (seconds: number) => (seconds < 1 ? `${roughly(seconds * 1000)} ms` : `${roughly(seconds)} s`);

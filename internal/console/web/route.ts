@@ -15,14 +15,17 @@ export function link(path: readonly string[], query: Query = {}): string {
 
 export const spaceLink = (...path: string[]) => link(["spaces", ...path]);
 
+const nowhere: Route = { path: ["nowhere"], query: {} };
+
 function current(): Route {
   const [, path = "", query] = /^#?\/?([^?]*)\??(.*)$/.exec(location.hash) ?? [];
   try {
     const parts = path.split("/").filter(Boolean).map(decodeURIComponent);
+    // No id is "." or "..", which would change the path of a request.
+    if (parts.some((part) => /^\.\.?$/.test(part))) return nowhere;
     return { path: parts, query: Object.fromEntries(new URLSearchParams(query)) };
   } catch {
-    // A broken escape names no page.
-    return { path: [path], query: {} };
+    return nowhere;
   }
 }
 

@@ -22,12 +22,14 @@ interface Props {
   readonly format: (value: number) => string;
 }
 
-/** The last two minutes. The legend gives the latest values, or those under the pointer. */
+/** Lines over time. The legend gives the latest values, or those under the pointer. */
 export function Chart({ title, times, series, floor, format }: Props) {
   const [pointer, setPointer] = useState<number>();
   const highest = Math.max(0, ...series.flatMap(({ values }) => values.map((value) => value ?? 0)));
   const top = roundUp(Math.max(floor, highest));
-  const x = (time: number) => size * (1 - ((times.at(-1) ?? 0) - time) / windowMs);
+  const now = times.at(-1) ?? 0;
+  const spanMs = [windowMs / 4, windowMs / 2].find((ms) => now - (times[0] ?? 0) <= ms) ?? windowMs;
+  const x = (time: number) => size * (1 - (now - time) / spanMs);
   const read = pointer === undefined ? times.length - 1 : times.findIndex((time) => x(time) >= pointer);
   const readAt = pointer === undefined ? undefined : times[read];
 
@@ -75,10 +77,10 @@ export function Chart({ title, times, series, floor, format }: Props) {
             <path key={each.name} class={each.colour} d={line(each).join("")} />
           ))}
         </svg>
-        {highest === 0 && <p class="quiet">No requests to spaces yet</p>}
+        {highest === 0 && <p class="quiet">No requests to spaces</p>}
       </div>
       <div class="span quiet">
-        <span>2 minutes ago</span>
+        <span>{spanMs / 1000} s ago</span>
         <span>{readAt ? clock(readAt) : "now"}</span>
       </div>
     </figure>

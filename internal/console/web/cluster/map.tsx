@@ -1,5 +1,5 @@
 import { useState } from "preact/hooks";
-import { count, roughly } from "../format";
+import { count, perSecond, roughly } from "../format";
 import type { Tone } from "../parts/notices";
 import { Name } from "../parts/values";
 import type { Cluster, Member } from "../wire";
@@ -7,6 +7,7 @@ import { groupsOf, shardName } from "./health";
 import { classesOf, replicaOf } from "./replica";
 import type { Traffic } from "./samples";
 
+const maxRoomyShards = 16;
 const tones: Record<Member["state"], Tone> = { alive: "good", draining: "warn", dead: "bad" };
 
 /** Each node with the replicas that it holds. Pointing at one picks out its shard on every node. */
@@ -18,9 +19,11 @@ export function NodeMap({ cluster, traffic }: { cluster: Cluster; traffic?: Traf
       return replica ? [{ shard, replica }] : [];
     });
     const rate = traffic?.samples.at(-1)?.intervals.find(({ node }) => node === name)?.requests;
+    // Gossip takes some seconds to call a node dead.
+    const silent = state === "alive" && traffic?.latest.nodes.every((node) => node.name !== name);
     const facts = [
       `Leads ${held.filter(({ replica }) => replica.role === "leader").length} of ${held.length}`,
-      rate !== undefined && `${roughly(rate)} requests/s`,
+      rate !== undefined && `${perSecond(rate)} requests/s`,
     ];
     return (
       <section key={name} class={`card node ${state}`} aria-label={`Node ${name}`}>
@@ -29,7 +32,7 @@ export function NodeMap({ cluster, traffic }: { cluster: Cluster; traffic?: Traf
             <Name>{name}</Name>
           </h3>
           <span class="quiet">{[zone, peer].filter(Boolean).join(" · ")}</span>
-          <span class={`pill ${tones[state]}`}>{state}</span>
+          <span class={`pill ${silent ? "warn" : tones[state]}`}>{silent ? "not answering" : state}</span>
         </div>
         <ul class="chips">
           {held.map(({ shard, replica }) => (
@@ -52,7 +55,7 @@ export function NodeMap({ cluster, traffic }: { cluster: Cluster; traffic?: Traf
   const moves = groupsOf(cluster).filter(({ moving }) => moving).length;
   return (
     <>
-      <div class="nodes">{cluster.nodes.map(card)}</div>
+      <div class={cluster.shards.length > maxRoomyShards ? "nodes dense" : "nodes"}>{cluster.nodes.map(card)}</div>
       <ul class="legend row quiet" aria-label="Legend">
         {Object.entries(legend).map(([look, meaning]) => (
           <li key={look}>
@@ -68,7 +71,7 @@ export function NodeMap({ cluster, traffic }: { cluster: Cluster; traffic?: Traf
 const legend = {
   leader: "Leader",
   follower: "Follower",
-  learner: "Being copied",
+  learner: "Learner",
   behind: "Entries behind",
   moving: "Moving",
 };

@@ -1,7 +1,7 @@
 import { exactly, roughly } from "../format";
 import type { Tone } from "../parts/notices";
 import { Name } from "../parts/values";
-import type { Activity, Cluster, Shard } from "../wire";
+import type { Activity, Cluster, Lead, Shard } from "../wire";
 import { groupsOf, isDead, shardName } from "./health";
 import { classesOf, leadOf, replicaOf } from "./replica";
 
@@ -10,6 +10,12 @@ function condition(cluster: Cluster, { leader, voters, learners, moving }: Shard
   if (!leader) return ["bad", down * 2 >= voters.length ? "No quorum" : "No leader"];
   if (moving) return ["warn", learners.length > 0 ? `Moving to ${learners.join(", ")}` : "Moving"];
   return down > 0 ? ["warn", `${down} of ${voters.length} down`] : ["good", "Healthy"];
+}
+
+/** A leader knows nothing of a replica that has been silent since before it was elected. */
+function worstLag({ voters, learners }: Shard, { lag }: Lead): string {
+  const lags = Object.values(lag);
+  return lags.length < voters.length + learners.length - 1 ? "unknown" : roughly(Math.max(0, ...lags));
 }
 
 export function ShardTable({ cluster, activity }: { cluster: Cluster; activity?: Activity }) {
@@ -34,7 +40,7 @@ export function ShardTable({ cluster, activity }: { cluster: Cluster; activity?:
           </ul>
         </td>
         <td class="number wide">{lead ? exactly(lead.index) : "–"}</td>
-        <td class="number">{lead ? roughly(Math.max(0, ...Object.values(lead.lag))) : "–"}</td>
+        <td class="number">{lead ? worstLag(shard, lead) : "–"}</td>
         <td>
           <span class={`pill ${tone}`}>{words}</span>
         </td>

@@ -1,5 +1,5 @@
 import { useState } from "preact/hooks";
-import { duration, roughly } from "../format";
+import { duration, perSecond } from "../format";
 import type { Member } from "../wire";
 import { Chart } from "./chart";
 import { type Interval, percentile, type Sample, sum } from "./samples";
@@ -29,7 +29,7 @@ export function TrafficCharts({ nodes, samples }: { nodes: readonly Member[]; sa
           title="Requests a second"
           times={times}
           floor={10}
-          format={roughly}
+          format={perSecond}
           series={[
             { name: "all", colour: "accent", values: each((all) => sum(all, ({ requests }) => requests)) },
             { name: "failed", colour: "bad", values: each((all) => sum(all, ({ failures }) => failures)) },

@@ -7,6 +7,12 @@ const maxIndentedChars = 20_000;
 const maxInlineChars = 60;
 const moreChars = 50_000;
 
+/** JSON in which a character that would reorder the line is an escape. */
+function spell(value: unknown, indent?: number): string {
+  const escaped = (char: string) => `\\u${char.charCodeAt(0).toString(16)}`;
+  return JSON.stringify(value, null, indent).replace(/[\u202a-\u202e\u2066-\u2069]/g, escaped);
+}
+
 /** An id that someone else chose. Its direction cannot reach the text around it. */
 export function Name({ children }: { children: string }) {
   return <bdi class="name">{children}</bdi>;
@@ -31,16 +37,16 @@ export function Writer({ by: { actor, replica, integration } }: { by: Provenance
 
 /** The start of a value, on one line. */
 export function Preview({ value }: { value: unknown }) {
-  const text = useMemo(() => clip(JSON.stringify(value), 200), [value]);
+  const text = useMemo(() => clip(spell(value), 200), [value]);
   return <code class="preview">{text}</code>;
 }
 
 /** A whole JSON value. Undefined stands for a field that is unset. */
 export function Value({ value }: { value: unknown }) {
   const text = useMemo(() => {
-    const compact: string | undefined = JSON.stringify(value);
-    const indent = compact && compact.length > maxInlineChars && compact.length <= maxIndentedChars;
-    return indent ? JSON.stringify(value, null, 2) : compact;
+    if (value === undefined) return undefined;
+    const compact = spell(value);
+    return compact.length > maxInlineChars && compact.length <= maxIndentedChars ? spell(value, 2) : compact;
   }, [value]);
   return text === undefined ? <em class="quiet">unset</em> : <Listing text={text} filename="value.json" chars={2000} />;
 }

@@ -1,16 +1,13 @@
-import { SynodError } from "@sdk/error";
 import { type Json, member } from "@sdk/json";
 import { useState } from "preact/hooks";
-import { useAction } from "../action";
-import { useApi } from "../api";
 import { parseExactly } from "../exact";
 import { count, exactly } from "../format";
 import { Form } from "../parts/form";
-import { WriteFailure } from "../parts/notices";
+import { Notice } from "../parts/notices";
 import { Name, Preview, Value, Writer } from "../parts/values";
 import { spaceLink } from "../route";
 import type { Group, Side, StoredRecord } from "../wire";
-import { type Choice, resolution } from "./resolve";
+import type { Choice } from "./resolve";
 
 const sidesAtOnce = 12;
 
@@ -18,13 +15,13 @@ interface Props {
   readonly space: string;
   readonly group: Group;
   readonly record: StoredRecord;
-  readonly onResolved: (remark: string) => void;
+  readonly busy?: boolean;
+  readonly onChoice: (choice: Choice) => void;
 }
 
 /** One field's competing values, side by side. */
-export function ConflictCard({ space, group, record, onResolved }: Props) {
-  const api = useApi();
-  const action = useAction<void>();
+export function ConflictCard({ space, group, record, busy, onChoice }: Props) {
+  const [malformed, setMalformed] = useState(false);
   const [shown, setShown] = useState(sidesAtOnce);
   const { collection, entity, field } = group;
   const current = member(record.fields, field);
@@ -32,19 +29,17 @@ export function ConflictCard({ space, group, record, onResolved }: Props) {
   const sides = group.candidates.filter(({ resolved }) => !resolved);
   const isCurrent = ({ value }: Side) => JSON.stringify(value) === currentText;
 
-  const choose = (choice: Choice) => {
-    const work = resolution(api, space, group, record, choice);
-    action.run(() => work().then(onResolved));
-  };
   const chooseTyped = (text: string) => {
     try {
-      choose({ value: parseExactly<Json>(text) });
+      onChoice({ value: parseExactly<Json>(text) });
+      setMalformed(false);
     } catch {
-      action.run(() => Promise.reject(new SynodError("invalid_request", "that is not JSON; text needs double quotes")));
+      setMalformed(true);
     }
   };
+  // The second half of a double click would land on the next conflict, which has moved up by then.
   const keep = (choice: Choice) => (
-    <button type="button" class="primary" aria-disabled={action.busy} onClick={() => choose(choice)}>
+    <button type="button" class="primary" aria-disabled={busy} onClick={({ detail }) => detail < 2 && onChoice(choice)}>
       Keep this
     </button>
   );
@@ -97,12 +92,12 @@ export function ConflictCard({ space, group, record, onResolved }: Props) {
         <summary>Write another value</summary>
         <Form class="stack" onValue={chooseTyped}>
           <textarea name="value" aria-label="Value, as JSON" placeholder="Any JSON value" spellcheck={false} required />
-          <button type="submit" aria-disabled={action.busy}>
+          {malformed && <Notice tone="bad">That is not JSON. Text needs double quotes.</Notice>}
+          <button type="submit" aria-disabled={busy}>
             Resolve with this value
           </button>
         </Form>
       </details>
-      <WriteFailure action={action} />
     </section>
   );
 }

@@ -1,12 +1,13 @@
 import { toSynodError } from "@sdk/error";
-import { useState } from "preact/hooks";
+import { useAction } from "../action";
 import { type Api, spacePath, useApi } from "../api";
 import { useLoad } from "../load";
-import { Empty, Loaded, Notice } from "../parts/notices";
+import { Empty, Loaded, Notice, WriteFailure } from "../parts/notices";
 import { Pager } from "../parts/pager";
 import { Name } from "../parts/values";
 import type { Group, Paged, StoredRecord } from "../wire";
 import { ConflictCard } from "./conflict";
+import { type Choice, resolution } from "./resolve";
 import type { TabProps } from "./tab";
 
 /** Loads a page of groups, each with its record: later writes may have changed the field again. */
@@ -30,16 +31,15 @@ export function Conflicts({ space, route, stamp, onWrite }: TabProps) {
   const api = useApi();
   const { after } = route.query;
   const load = useLoad(after ?? "", (signal) => loadPage(api, space, after, signal), { stamp });
-  const [last, setLast] = useState<{ group: Group; remark: string }>();
+  // The page owns the write, because a card goes with its group, which may be before the held edits are in.
+  const action = useAction<{ group: Group; remark: string }>();
+  const resolve = (group: Group, record: StoredRecord, choice: Choice) => {
+    const work = resolution(api, space, group, record, choice);
+    action.run(async () => ({ group, remark: await work().finally(onWrite) }));
+  };
+  const { outcome } = action;
   return (
     <>
-      {last && (
-        <Notice tone="good">
-          <span>
-            Resolved <Name>{last.group.field}</Name> of <Name>{last.group.entity}</Name>. {last.remark}
-          </span>
-        </Notice>
-      )}
       <Loaded load={load}>
         {({ open, next }) => (
           <>
@@ -54,16 +54,24 @@ export function Conflicts({ space, route, stamp, onWrite }: TabProps) {
                 space={space}
                 group={group}
                 record={record}
-                onResolved={(remark) => {
-                  setLast({ group, remark });
-                  onWrite();
-                }}
+                busy={action.busy}
+                onChoice={(choice) => resolve(group, record, choice)}
               />
             ))}
             <Pager route={route} next={next} />
           </>
         )}
       </Loaded>
+      <div class="outcome">
+        <WriteFailure action={action} />
+        {outcome && (
+          <Notice tone="good">
+            <span>
+              Resolved <Name>{outcome.group.field}</Name> of <Name>{outcome.group.entity}</Name>. {outcome.remark}
+            </span>
+          </Notice>
+        )}
+      </div>
     </>
   );
 }

@@ -40,7 +40,7 @@ export function Feed({ space }: { space: string }) {
             <span class={`pill ${paused || live.error ? "warn" : "good"}`}>
               {paused ? "Paused" : live.error ? "Reconnecting" : "Live"}
             </span>
-            The latest {count(tail.rows.length, "commit")}, newest first
+            The latest {count(tail.rows.length, "commit")}
           </p>
           <button type="button" onClick={paused ? resume : () => pause(tail)}>
             {paused ? "Resume" : "Pause"}
@@ -65,7 +65,9 @@ interface RowProps {
 }
 
 function Row({ space, commit, open, toggle }: RowProps) {
-  const changes = commit.changes.filter((change) => change.kind !== "mutation" || change.result.status !== "applied");
+  // A write's verdict adds nothing to its effects, if it had any.
+  const effects = commit.changes.filter(({ kind }) => kind !== "mutation");
+  const changes = effects.length > 0 ? effects : commit.changes;
   return (
     <li>
       <button type="button" aria-expanded={open} onClick={() => toggle(commit.commit)}>

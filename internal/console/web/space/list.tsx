@@ -1,3 +1,4 @@
+import { useEffect, useRef } from "preact/hooks";
 import { exactly } from "../format";
 import { useGet } from "../load";
 import { Form } from "../parts/form";
@@ -11,6 +12,11 @@ import { sampleWrite } from "./sample";
 export function SpaceList({ route }: { route: Route }) {
   const { prefix = "", after } = route.query;
   const load = useGet<Spaces>("/v1/spaces", { prefix, after, limit: "50" }, { everyMs: 3000 });
+  const search = useRef<HTMLInputElement>(null);
+  useEffect(() => {
+    // While the user types, the address is behind the field.
+    if (search.current && search.current !== document.activeElement) search.current.value = prefix;
+  }, [prefix]);
   const none = prefix ? (
     <Empty title="No space starts with that">A space is listed from its first write. Open it by its full name.</Empty>
   ) : (
@@ -31,7 +37,7 @@ export function SpaceList({ route }: { route: Route }) {
             autocomplete="off"
             autocapitalize="off"
             required
-            defaultValue={prefix}
+            ref={search}
             onInput={(event) => location.replace(link(["spaces"], { prefix: event.currentTarget.value }))}
           />
           <button type="submit">Open</button>

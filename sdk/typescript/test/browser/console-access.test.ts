@@ -61,3 +61,13 @@ test("it works behind a proxy that adds a prefix, and shows the app", async () =
   const catalog = readFileSync(new URL("../../../../examples/apps/game/catalog.yaml", import.meta.url), "utf8");
   expect(await page.getByRole("region", { name: "catalog.yaml" }).textContent()).toBe(catalog);
 });
+
+test("a page that the cluster cannot serve says so, and recovers by itself", async () => {
+  const proxy = await startProxy(cluster.urls[0], ({ url }) => (url.startsWith("/v1/spaces/") ? "503" : undefined));
+  const page = await openConsole(proxy.url, cluster.admin, ["spaces", "untouched"]);
+  const alert = page.getByRole("alert").filter({ hasText: "The cluster cannot answer now: busy. Trying again" });
+  await alert.waitFor();
+  proxy.fault = () => undefined;
+  await page.getByText("No records in this space").waitFor();
+  expect(await alert.count()).toBe(0);
+});

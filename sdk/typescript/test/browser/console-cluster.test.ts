@@ -40,7 +40,9 @@ test("a new cluster says what to do next, and the map follows its nodes down and
   await follow(page, "Cluster");
   await page.getByLabel("Nodes in the charts").selectOption("n2");
   let written = 0;
-  const spaces = ["a", "b", "c", "d"].map((name) => spaceAt({ ...cluster, urls: cluster.urls.slice(1) }, name));
+  // They are enough to reach a shard that n3 does not lead, whose leader will know how far it falls behind.
+  const names = [..."abcdefghijklmnop"];
+  const spaces = names.map((name) => spaceAt({ ...cluster, urls: cluster.urls.slice(1) }, name));
   const whileWriting = (look: () => Promise<unknown>) =>
     expect.poll(async () => {
       await Promise.all(spaces.map((space) => space.put("notes", `n${written++}`, "{}")));
@@ -78,5 +80,5 @@ test("a new cluster says what to do next, and the map follows its nodes down and
       { interval: 250 },
     )
     .toBe("Healthy");
-  await expect.poll(() => rowNames(page, "Spaces")).toEqual(["a", "b", "c", "d"]);
+  await expect.poll(() => rowNames(page, "Spaces")).toEqual(names);
 });

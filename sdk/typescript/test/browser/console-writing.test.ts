@@ -31,7 +31,7 @@ test("a conflict is resolved either way, or with a new value, and no number chan
   await keep("unset", "bo on phone");
   await page.getByText("Resolved n of unset.").waitFor();
   await card("typed").getByText("Write another value").click();
-  for (const text of ["no quotes", "123456789012345678901234567890.5"]) {
+  for (const text of ["no quotes", "1e-400"]) {
     await card("typed").getByLabel("Value, as JSON").fill(text);
     await card("typed").getByRole("button", { name: "Resolve with this value" }).click();
     await page.getByText(text === "no quotes" ? "That is not JSON" : "No open conflicts").waitFor();
@@ -41,7 +41,7 @@ test("a conflict is resolved either way, or with a new value, and no number chan
   expect(stored.map((text) => /"fields":(.*),"field_versions"/.exec(text)[1])).toEqual([
     `{"n":${left}}`,
     `{"also":${left},"n":${right}}`,
-    '{"n":123456789012345678901234567890.5}',
+    '{"n":1e-400}',
     `{"also":${left}}`,
   ]);
 });
@@ -58,6 +58,23 @@ test("a resolution that the schema refuses says why, and leaves the conflict ope
   await page.getByRole("alert").filter({ hasText: "Not resolved: /title must be" }).waitFor();
   expect(JSON.parse(await space.call("GET", ["conflicts"])).groups).toHaveLength(1);
   await review(page, "conflict-refused");
+});
+
+test("held edits that could not be sent can be retried after their conflict has closed", async () => {
+  const space = spaceAt(cluster, "flaky");
+  await space.put("notes", "n", '{"title": "A"}');
+  await space.edit("laptop", "notes", "n", { title: '"B"' });
+  await space.edit("phone", "notes", "n", { title: '"C"', done: "true" });
+  let pushes = 0;
+  const proxy = await startProxy(cluster.urls[0], ({ method }) =>
+    method === "POST" && ++pushes === 2 ? "503" : undefined,
+  );
+  const page = await openConsole(proxy.url, cluster.admin, ["spaces", "flaky", "conflicts"]);
+  await page.getByRole("button", { name: "Keep this" }).last().click();
+  await page.getByText("No open conflicts").waitFor();
+  await page.getByRole("button", { name: "Retry" }).click();
+  await page.getByText("Its held edits were applied").waitFor();
+  expect(JSON.parse(await space.get("notes", "n"))).toMatchObject({ version: 4, fields: { title: "C", done: true } });
 });
 
 test("a command changes the player's capabilities, once even if its reply is lost", async () => {
