@@ -3,7 +3,6 @@ package main
 import (
 	"context"
 	"errors"
-	"os"
 	"strings"
 
 	"go.etcd.io/etcd/api/v3/version"
@@ -39,10 +38,6 @@ type etcdCluster struct {
 }
 
 func startEtcd(ctx context.Context, procs *processes, receipts bool) (cluster, error) {
-	self, err := os.Executable()
-	if err != nil {
-		return nil, err
-	}
 	addresses, err := freeAddresses(ctx, 2, procs.count)
 	if err != nil {
 		return nil, err
@@ -54,7 +49,7 @@ func startEtcd(ctx context.Context, procs *processes, receipts bool) (cluster, e
 		members = append(members, nodeName(node)+"=http://"+peer[node])
 	}
 	for node := range procs.count {
-		err := procs.launch(ctx, self, etcdNodeCommand,
+		err := procs.launchSelf(ctx, etcdNodeCommand,
 			nodeName(node), procs.dataDir(node), c.addresses[node], peer[node], strings.Join(members, ","))
 		if err != nil {
 			return nil, err

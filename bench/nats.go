@@ -37,10 +37,6 @@ type natsCluster struct {
 }
 
 func startNATS(ctx context.Context, procs *processes, _ []string) (cluster, error) {
-	self, err := os.Executable()
-	if err != nil {
-		return nil, err
-	}
 	addresses, err := freeAddresses(ctx, 2, procs.count)
 	if err != nil {
 		return nil, err
@@ -52,7 +48,7 @@ func startNATS(ctx context.Context, procs *processes, _ []string) (cluster, erro
 		if err := os.WriteFile(file, []byte(config), 0o600); err != nil {
 			return nil, err
 		}
-		if err := procs.launch(ctx, self, natsNodeCommand, file); err != nil {
+		if err := procs.launchSelf(ctx, natsNodeCommand, file); err != nil {
 			return nil, err
 		}
 	}

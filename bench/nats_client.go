@@ -4,8 +4,11 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"maps"
+	"slices"
 	"strings"
 
+	"github.com/goccy/go-json"
 	"github.com/nats-io/nats.go"
 	"github.com/nats-io/nats.go/jetstream"
 )
@@ -44,9 +47,11 @@ func (c *natsClient) write(ctx context.Context, b batch) error {
 
 func (c *natsClient) preload(ctx context.Context, b batch) error { return c.write(ctx, b) }
 
+// records watches until it has the space's last put. Any replica may serve a watch,
+// and one that is behind would report the end of its values too soon.
 func (c *natsClient) records(ctx context.Context, space string, take func([]record) error) error {
-	// A watch may be served by any replica.
-	if err := poll(ctx, c.checkReplicas, nil); err != nil {
+	last, err := c.lastRevision(ctx, space)
+	if err != nil {
 		return err
 	}
 	watch, err := c.bucket.Watch(ctx, space+".>")
@@ -54,15 +59,35 @@ func (c *natsClient) records(ctx context.Context, space string, take func([]reco
 		return err
 	}
 	defer func() { _ = watch.Stop() }()
+	latest := map[string]record{}
 	for entry := range watch.Updates() {
 		if entry == nil {
-			return nil
+			continue
 		}
-		if err := take([]record{{strings.TrimPrefix(entry.Key(), space+"."), entry.Value()}}); err != nil {
-			return err
+		latest[entry.Key()] = record{strings.TrimPrefix(entry.Key(), space+"."), entry.Value()}
+		if entry.Revision() >= last {
+			return take(slices.Collect(maps.Values(latest)))
 		}
 	}
 	return errors.New("the watch ended before its last value")
+}
+
+// lastRevision asks the bucket's leader, where the client's own call would ask any replica.
+func (c *natsClient) lastRevision(ctx context.Context, space string) (uint64, error) {
+	request := `{"last_by_subj":"$KV.` + natsBucket + "." + space + `.>"}`
+	reply, err := c.conn.RequestWithContext(ctx, "$JS.API.STREAM.MSG.GET.KV_"+natsBucket, []byte(request))
+	if err != nil {
+		return 0, err
+	}
+	var found struct {
+		Message struct {
+			Sequence uint64 `json:"seq"`
+		} `json:"message"`
+	}
+	if err := json.Unmarshal(reply.Data, &found); err != nil || found.Message.Sequence == 0 {
+		return 0, fmt.Errorf("the last put is %.300s", reply.Data)
+	}
+	return found.Message.Sequence, nil
 }
 
 // checkReplicas fails unless every replica has all that the bucket's leader has.

@@ -39,6 +39,15 @@ func (p *processes) launch(ctx context.Context, binary string, args ...string) e
 	return err
 }
 
+// launchSelf starts a peer, which this binary embeds.
+func (p *processes) launchSelf(ctx context.Context, args ...string) error {
+	self, err := os.Executable()
+	if err != nil {
+		return err
+	}
+	return p.launch(ctx, self, args...)
+}
+
 // restart kills the nodes, and then starts them as they were started before.
 func (p *processes) restart(ctx context.Context, nodes []int) error {
 	p.kill(nodes...)

@@ -9,7 +9,7 @@ import (
 )
 
 func soak(length time.Duration) workload {
-	w := randomWrites().variant("soak", fmt.Sprintf("Full load for %s", length))
+	w := randomWrites().variant("soak", "Writes under a long full load")
 	// Reading back takes far less time than writing did.
 	w.extraTime = 2 * length
 	w.run = func(ctx context.Context, t *trial) (float64, error) { return measureSoak(ctx, t, length) }
@@ -38,6 +38,7 @@ func measureSoak(ctx context.Context, t *trial, length time.Duration) (float64, 
 	for i, p := range tenths {
 		t.note(fmt.Sprintf("largest node's memory after tenth %d", i+1), slices.Max(p.end.residentMiB), "MiB")
 	}
+	t.note("length", whole.seconds(), "s")
 	t.note("last tenth's rate", 100*tenths[parts-1].rate()/tenths[0].rate(), "% of the first's")
 	t.figures = append(t.figures, whole.costs()...)
 	return whole.rate(), readBack(ctx, writers)

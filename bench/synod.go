@@ -17,7 +17,7 @@ import (
 func synodSystem(binary string) system {
 	return system{
 		name: subject, title: "Synod",
-		terms: "default flags, plain HTTP/1.1 with ordinary tokens. A write is a `create` mutation, a watch is a stream of pages, and a purchase is a command with a key.",
+		terms: "default flags, plain HTTP/1.1 with ordinary tokens. A write is a `create` or `update` mutation, a watch is a stream of pages, and a purchase is a command with a key.",
 		start: func(ctx context.Context, procs *processes, flags []string) (cluster, error) {
 			return startSynod(ctx, binary, procs, flags)
 		},

@@ -8,7 +8,7 @@ import (
 
 func tenMillion(records int) workload {
 	return workload{
-		name: "ten-million", title: "Writes on top of " + formatFigure(float64(records)) + " records", unit: "writes/s",
+		name: "ten-million", title: "Writes on top of many records", unit: "writes/s",
 		only: []string{subject}, shape: shape{randomIDs: true}, kills: true, extraTime: time.Duration(records) * time.Millisecond,
 		run: func(ctx context.Context, t *trial) (float64, error) { return measureLargeData(ctx, t, records) },
 	}
@@ -69,6 +69,7 @@ func fill(ctx context.Context, t *trial, writers []*writer, records int) error {
 		loaded += step
 		t.progress.Printf("loaded %s records, lately %s a second", formatFigure(float64(loaded)), formatFigure(float64(step)/time.Since(stepStart).Seconds()))
 	}
+	t.note("loaded", float64(loaded), "records")
 	t.note("loading", float64(loaded)/time.Since(start).Seconds(), "writes/s")
 	return nil
 }

@@ -103,9 +103,12 @@ func (p period) costs() []figure {
 	if p.usageErr != nil {
 		return nil
 	}
+	load := p.end.loadSeconds - p.start.loadSeconds
 	return []figure{
 		{"nodes' CPU", microsEach, sum(p.nodeMicros())},
-		{"load's CPU", microsEach, 1e6 * (p.end.loadSeconds - p.start.loadSeconds) / p.operations},
+		{"load's CPU", microsEach, 1e6 * load / p.operations},
+		// Far fewer than the machine has means waiting, or other programs at work.
+		{"cores in use", "", sum(p.corePercents())/100 + load/p.seconds()},
 		{"peak memory of a node", "MiB", slices.Max(p.end.peakMiB)},
 	}
 }
