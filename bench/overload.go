@@ -50,6 +50,8 @@ func measureOverload(ctx context.Context, t *trial, length time.Duration) (float
 	if err := t.notePeakMemory("peak memory of a node"); err != nil {
 		return 0, err
 	}
+	// These help most when the cluster does not recover, and the run fails.
+	t.progress.Printf("not yet read back: %s", describe(t.figures))
 	if err := settle(ctx, writers, request); err != nil {
 		return 0, err
 	}
