@@ -53,11 +53,10 @@ test("a new cluster says what to do next, and the map follows its nodes down and
 
   cluster.faults.kill("n3");
   await node("n3").getByText("dead").waitFor();
-  await whileWriting(() =>
-    node("n3")
-      .getByTitle(/follower, down, \d+ entries behind/)
-      .count(),
-  ).toBeGreaterThan(0);
+  const behind = node("n3").getByTitle(/follower, down, \d+ entries behind/);
+  // On a starved machine, every shard may elect a leader that has never heard from n3.
+  const unknown = page.getByRole("row", { name: /^Shard \d.* unknown/ });
+  await whileWriting(async () => (await behind.count()) > 0 || (await unknown.count()) === 6).toBe(true);
   await expect.poll(health).toBe("1 node down");
   await review(page, "cluster-node-down");
 
