@@ -45,6 +45,10 @@ func (d Disk) Open(dir string, format int, options *pebble.Options) (*pebble.DB,
 	options.FormatMajorVersion = pebble.FormatTableFormatV6
 	options.EventListener = &pebble.EventListener{
 		BackgroundError: func(err error) {
+			// A flush starts over if a range between its keys is excised meanwhile.
+			if errors.Is(err, pebble.ErrCancelledCompaction) {
+				return
+			}
 			// A flush or compaction that ran out of space loses nothing.
 			if !vfs.IsNoSpaceError(err) {
 				d.Fail(fmt.Errorf("storage in %s: %w", dir, err))
