@@ -108,6 +108,10 @@ linters:
             - {pkg: net, desc: the engine does no I/O}
             - {pkg: math/rand, desc: randomness comes from the log entry}
             - {pkg: crypto/rand, desc: randomness comes from the log entry}
+        wait:
+          files: ["**/internal/wait/*.go"]
+          list-mode: lax
+          deny: *project
         units:
           files: ["**/internal/units/*.go"]
           list-mode: lax
@@ -209,18 +213,21 @@ linters:
           list-mode: lax
           deny: *project
           allow:
+            - github.com/synodsync/synod/internal/wait
             - github.com/synodsync/synod/internal/disk
         peer:
           files: ["**/internal/peer/*.go"]
           list-mode: lax
           deny: *project
           allow:
+            - github.com/synodsync/synod/internal/wait
             - github.com/synodsync/synod/internal/secret
         shard:
           files: ["**/internal/shard/*.go"]
           list-mode: lax
           deny: *project
           allow:
+            - github.com/synodsync/synod/internal/wait
             - github.com/synodsync/synod/internal/fsm
             - github.com/synodsync/synod/internal/store
             - github.com/synodsync/synod/internal/raftlog
@@ -242,6 +249,7 @@ linters:
           list-mode: lax
           deny: *project
           allow:
+            - github.com/synodsync/synod/internal/wait
             - github.com/synodsync/synod/protocol
             - github.com/synodsync/synod/internal/secret
             - github.com/synodsync/synod/internal/auth
@@ -280,6 +288,7 @@ linters:
           list-mode: lax
           deny: *project
           allow:
+            - github.com/synodsync/synod/internal/wait
             - github.com/synodsync/synod/protocol
             - github.com/synodsync/synod/internal/auth
             - github.com/synodsync/synod/internal/engine

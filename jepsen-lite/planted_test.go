@@ -107,7 +107,10 @@ func TestNoDiskSyncIsCaught(t *testing.T) {
 		var deaf atomic.Bool
 		// Clients whose acknowledged writes are lost give up, so few more succeed.
 		plan.Limits.Successes = 0
-		c := newCluster(t, *plan, func(_ int, config *cluster.Config) { config.FS = deafDisk{config.FS, &deaf} })
+		c := newCluster(t, *plan, func(_ int, config *cluster.Config) {
+			// A node that had trimmed its log would notice the loss, and refuse to start.
+			config.FS, config.LogBytes = deafDisk{config.FS, &deaf}, 1<<30
+		})
 		// Nodes that forgot who they are would make no cluster to judge.
 		expect.Must(t, trial.Found(t.Context(), c, plan.Layout))
 		deaf.Store(true)

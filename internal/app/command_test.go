@@ -185,7 +185,7 @@ func BenchmarkSampleCommand(b *testing.B) {
 			b.Fatal(outcome(reply))
 		}
 		if i%64 == 63 {
-			if err := s.batch.Commit(store.Position{}); err != nil {
+			if err := s.batch.Settle(store.Position{}); err != nil {
 				b.Fatal(err)
 			}
 		}

@@ -12,6 +12,7 @@ import (
 	"github.com/synodsync/synod/internal/backup"
 	"github.com/synodsync/synod/internal/peer"
 	"github.com/synodsync/synod/internal/store"
+	"github.com/synodsync/synod/internal/wait"
 	"github.com/synodsync/synod/protocol"
 )
 
@@ -73,7 +74,7 @@ func (n *Node) backUpShard(ctx context.Context, w *backup.Writer, g *group, pati
 				return err
 			}
 		}
-		if time.Now().After(deadline) || !pause(ctx, upkeepInterval, nil) {
+		if time.Now().After(deadline) || !wait.For(ctx, upkeepInterval) {
 			return errNoSource
 		}
 	}

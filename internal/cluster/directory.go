@@ -10,6 +10,7 @@ import (
 	"github.com/synodsync/synod/internal/render"
 	"github.com/synodsync/synod/internal/shard"
 	"github.com/synodsync/synod/internal/store"
+	"github.com/synodsync/synod/internal/wait"
 	"github.com/synodsync/synod/protocol"
 )
 
@@ -154,7 +155,7 @@ func (n *Node) awaitKnowledge(ctx context.Context, enough func(*directory) bool)
 // call. With a problem, it returns the node's own copy.
 func (n *Node) latestKnowledge(ctx context.Context) (*knowledge, *protocol.Problem) {
 	for n.directory.local.Load().replica.Barrier(ctx) != nil {
-		if !pause(ctx, retryDelay, nil) {
+		if !wait.For(ctx, retryDelay) {
 			return n.known.Load(), protocol.Errorf(protocol.CodeUnavailable, "this node reached no majority of the directory's voters in time")
 		}
 	}

@@ -6,6 +6,7 @@ import (
 	"time"
 
 	"github.com/synodsync/synod/internal/shard"
+	"github.com/synodsync/synod/internal/wait"
 )
 
 const (
@@ -18,8 +19,8 @@ const (
 // node closes. Each step can be repeated, so one that fails is tried again, by
 // whichever node leads by then.
 func (n *Node) lead() {
-	for interval := upkeepInterval; pause(n.ctx, interval, n.known.Load().superseded); {
-		interval = upkeepInterval
+	for interval := upkeepInterval; wait.Unless(n.ctx, interval, n.known.Load().superseded); {
+		interval = wait.Tick(upkeepInterval)
 		for _, g := range n.groups() {
 			if l := n.leading(g); l != nil && n.takeStep(g, l) {
 				interval = retryDelay
@@ -91,7 +92,7 @@ func (n *Node) Retire(ctx context.Context) {
 		l := n.leading(g)
 		return l != nil && l.replica.HasHeir()
 	}
-	for slices.ContainsFunc(n.groups(), canHandOver) && pause(ctx, retryDelay, nil) {
+	for slices.ContainsFunc(n.groups(), canHandOver) && wait.For(ctx, retryDelay) {
 		continue
 	}
 }

@@ -47,7 +47,7 @@ func (n *Node) localShard(id int) *local {
 }
 
 func (l *local) export(conn net.Conn) error {
-	view, err := l.state.View()
+	view, err := l.state.View(context.Background())
 	if err != nil {
 		return err
 	}
@@ -94,7 +94,7 @@ func (n *Node) salvage(conn net.Conn, id int, l *local) (err error) {
 
 // replay copies a replica's state, and applies the rest of its log to the copy.
 func replay(from, to *local) error {
-	view, err := from.state.View()
+	view, err := from.state.View(context.Background())
 	if err != nil {
 		return err
 	}

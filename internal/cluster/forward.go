@@ -20,7 +20,7 @@ const returnTime = 250 * time.Millisecond
 // setbacks are the errors that cross between nodes, by their place here.
 var setbacks = [...]error{
 	nil, shard.ErrNotLeader, shard.ErrOverloaded, shard.ErrTimedOut, shard.ErrUnknown, shard.ErrBehind, shard.ErrDiskFull,
-	fsm.ErrOtherApp, query.ErrTooStale, query.ErrNeedsSync,
+	fsm.ErrOtherApp, query.ErrTooStale, query.ErrNeedsSync, shard.ErrShareFull,
 }
 
 // forward has another node carry out an errand. It also returns that node's idea

@@ -8,6 +8,7 @@ import (
 	"time"
 
 	"github.com/synodsync/synod/internal/peer"
+	"github.com/synodsync/synod/internal/wait"
 )
 
 const (
@@ -31,12 +32,12 @@ func (n *Node) enterCluster() (founded bool, err error) {
 	}
 	if len(n.config.Founders) == 1 {
 		// If it has been wiped, no other founder will say so. But its old peers keep calling.
-		pause(n.ctx, 2*n.config.ElectionTimeout, nil)
+		wait.For(n.ctx, 2*n.config.ElectionTimeout)
 	}
 	var explained waiting
 	began := time.Now()
 	for round := 0; n.storage.identity().Replica == 0; round++ {
-		if round > 0 && !pause(n.ctx, foundingInterval, nil) || n.ctx.Err() != nil {
+		if round > 0 && !wait.For(n.ctx, foundingInterval) || n.ctx.Err() != nil {
 			return false, n.ctx.Err()
 		}
 		why, err := n.advance()

@@ -8,6 +8,7 @@ import (
 	"github.com/synodsync/synod/internal/auth"
 	"github.com/synodsync/synod/internal/engine"
 	"github.com/synodsync/synod/internal/shard"
+	"github.com/synodsync/synod/internal/wait"
 	"github.com/synodsync/synod/protocol"
 )
 
@@ -29,7 +30,7 @@ func (g *Grant) App() *app.App { return g.known.rules }
 // awaitServing returns what the node knows, once it can route requests.
 func (n *Node) awaitServing(ctx context.Context) (*knowledge, *protocol.Problem) {
 	if !n.isServing() {
-		if pause(ctx, startPatience, n.serving); !n.isServing() {
+		if wait.Unless(ctx, startPatience, n.serving); !n.isServing() {
 			return nil, protocol.Errorf(protocol.CodeUnavailable, "this node has not joined its cluster yet")
 		}
 	}
@@ -89,7 +90,7 @@ func (n *Node) renew(g *Grant) error {
 
 // awaitSameApp gives this node or the shard a moment to catch up with the other.
 func (n *Node) awaitSameApp(ctx context.Context, g *Grant) error {
-	if !pause(ctx, retryDelay, g.known.superseded) {
+	if !wait.Unless(ctx, retryDelay, g.known.superseded) {
 		return shard.ErrTimedOut
 	}
 	return n.renew(g)

@@ -25,6 +25,8 @@ type group struct {
 	hint atomic.Pointer[string]
 	// readers counts the watches on its spaces.
 	readers atomic.Int64
+	// shedding is nil until its leader has been too busy for a write.
+	shedding atomic.Pointer[shedding]
 }
 
 // local is this node's replica of a group.

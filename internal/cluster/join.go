@@ -7,6 +7,7 @@ import (
 	"time"
 
 	"github.com/synodsync/synod/internal/render"
+	"github.com/synodsync/synod/internal/wait"
 	"github.com/synodsync/synod/protocol"
 )
 
@@ -139,7 +140,7 @@ func (n *Node) awaitDirectory() (*knowledge, error) {
 // stayAdmitted asks again whenever the directory may not know this node as it
 // is. A node that was removed while it was away hears of that in no other way.
 func (n *Node) stayAdmitted() {
-	for round := 0; pause(n.ctx, upkeepInterval, nil); round++ {
+	for round := 0; wait.For(n.ctx, wait.Tick(upkeepInterval)); round++ {
 		self, listed := n.asMember(), n.known.Load().member(n.id())
 		current := listed != nil && listed.Zone == self.Zone && listed.Logic == self.Logic && listed.Boots == self.Boots
 		if current && n.directory.local.Load().replica.Leader().Node != "" {
@@ -151,7 +152,7 @@ func (n *Node) stayAdmitted() {
 			return
 		}
 		if n.out.Load() {
-			pause(n.ctx, Patience, nil)
+			wait.For(n.ctx, Patience)
 		}
 	}
 }

@@ -24,6 +24,7 @@ import (
 	"github.com/synodsync/synod/internal/peer"
 	"github.com/synodsync/synod/internal/raftlog"
 	"github.com/synodsync/synod/internal/shard"
+	"github.com/synodsync/synod/internal/wait"
 )
 
 // catchUpPatience bounds how long a starting node waits to be up to date before
@@ -144,7 +145,7 @@ func (n *Node) catchUp() {
 	ctx, cancel := context.WithTimeout(n.ctx, catchUpPatience)
 	defer cancel()
 	for _, g := range n.groups() {
-		for !g.caughtUp(ctx) && pause(ctx, retryDelay, nil) {
+		for !g.caughtUp(ctx) && wait.For(ctx, retryDelay) {
 			continue
 		}
 	}
@@ -161,19 +162,6 @@ func (n *Node) catchUp() {
 func (g *group) caughtUp(ctx context.Context) bool {
 	l := g.local.Load()
 	return l == nil || g.id != directoryGroup && !g.rooted.Load() || l.replica.Barrier(ctx) == nil
-}
-
-// pause waits for the time to pass or for wake to close. It reports whether the
-// context is still live.
-func pause(ctx context.Context, d time.Duration, wake <-chan struct{}) bool {
-	timer := time.NewTimer(d)
-	defer timer.Stop()
-	select {
-	case <-timer.C:
-	case <-wake:
-	case <-ctx.Done():
-	}
-	return ctx.Err() == nil
 }
 
 func (n *Node) id() string { return n.storage.id }

@@ -7,6 +7,7 @@ import (
 
 	"github.com/synodsync/synod/internal/placement"
 	"github.com/synodsync/synod/internal/shard"
+	"github.com/synodsync/synod/internal/wait"
 )
 
 // gossipGrace is how long gossip may lag behind what the directory's leader sees for
@@ -16,7 +17,7 @@ const gossipGrace = 20 * time.Second
 // plan has the directory's leader say where each group should be, until the node
 // closes. Carrying that out is up to each group's own leader.
 func (n *Node) plan() {
-	for pause(n.ctx, upkeepInterval, nil) {
+	for wait.For(n.ctx, wait.Tick(upkeepInterval)) {
 		if n.leading(n.directory) == nil {
 			continue
 		}

@@ -9,11 +9,14 @@ import (
 	"github.com/synodsync/synod/internal/raftlog"
 	"github.com/synodsync/synod/internal/shard"
 	"github.com/synodsync/synod/internal/store"
+	"github.com/synodsync/synod/internal/wait"
 )
 
 const (
 	// decodedShare is the part of the cache's size that hot rows get besides, decoded.
-	decodedShare      = 4
+	decodedShare = 4
+	// maxHoldBytes keeps short the pause in which a shard writes what it holds.
+	maxHoldBytes      = 8 << 20
 	directoryLogBytes = 1 << 20
 )
 
@@ -25,6 +28,7 @@ func (n *Node) openState(d *directory, id int, db *store.DB) (l *local, err erro
 		l.spaces = fsm.NewSpaces(&n.apps, &n.watchers)
 		config.Span, config.Machine = d.Shards[id].span(), l.spaces
 		config.CacheBytes = int(n.config.CacheBytes) / decodedShare / len(d.Shards)
+		config.HoldBytes = min(int(n.config.CacheBytes)/len(d.Shards)*3/4, maxHoldBytes)
 		if n.config.WrapMachine != nil {
 			config.Machine = n.config.WrapMachine(l.spaces)
 		}
@@ -84,7 +88,7 @@ func (n *Node) startGroups(founded bool) error {
 
 // followDirectory keeps this node's replicas as the directory says, until it closes.
 func (n *Node) followDirectory() error {
-	for known := n.known.Load(); pause(n.ctx, upkeepInterval, known.superseded); {
+	for known := n.known.Load(); wait.Unless(n.ctx, wait.Tick(upkeepInterval), known.superseded); {
 		known = n.known.Load()
 		if err := n.holdReplicas(known.directory); err != nil {
 			return err

@@ -3,6 +3,8 @@ package cluster
 import (
 	"sync/atomic"
 	"time"
+
+	"github.com/synodsync/synod/internal/wait"
 )
 
 const (
@@ -20,7 +22,7 @@ type room struct {
 
 // watchRoom keeps room up to date, until the node closes.
 func (n *Node) watchRoom() {
-	for ok := true; ok; ok = pause(n.ctx, roomInterval, nil) {
+	for ok := true; ok; ok = wait.For(n.ctx, wait.Tick(roomInterval)) {
 		usage, err := n.config.FS.GetDiskUsage(n.config.DataDir)
 		if err != nil {
 			// Not every file system can tell.

@@ -7,6 +7,8 @@ import (
 	"strings"
 	"sync"
 	"time"
+
+	"github.com/synodsync/synod/internal/wait"
 )
 
 // A node calls on its seeds for ever, since memberlist never mends a long
@@ -27,7 +29,7 @@ const undecryptable = "no installed keys could decrypt"
 func (n *Node) keepGossiping() {
 	tried := sync.OnceFunc(func() { close(n.gossip.tried) })
 	generation, refusals := n.config.Secrets.Generation(), 0
-	for round := 0; round == 0 || pause(n.ctx, eagerSeeding, nil); round++ {
+	for round := 0; round == 0 || wait.For(n.ctx, wait.Tick(eagerSeeding)); round++ {
 		if latest := n.config.Secrets.Generation(); latest != generation {
 			generation = latest
 			if err := n.gossip.useKeys(n.config.Secrets.Keys(gossipPurpose)); err != nil {

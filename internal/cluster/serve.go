@@ -104,5 +104,9 @@ func (n *Node) queryHere(ctx context.Context, l *local, q *query.Query) (render.
 			return render.Answer{}, shard.ErrOverloaded
 		}
 	}
-	return query.Run(l.state, l.spaces, q)
+	answer, err := query.Run(ctx, l.state, l.spaces, q)
+	if err != nil && ctx.Err() != nil {
+		err = shard.ErrTimedOut
+	}
+	return answer, err
 }

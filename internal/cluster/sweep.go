@@ -8,6 +8,7 @@ import (
 
 	"github.com/synodsync/synod/internal/engine"
 	"github.com/synodsync/synod/internal/fsm"
+	"github.com/synodsync/synod/internal/wait"
 )
 
 // A busy space prunes itself as it is written. The sweep finds the idle ones.
@@ -21,7 +22,7 @@ const (
 // sweep prunes what is past retention in the shards that this node leads.
 func (n *Node) sweep() {
 	after := make([]string, len(n.shards))
-	for interval := sweepInterval; pause(n.ctx, interval, nil); {
+	for interval := sweepInterval; wait.For(n.ctx, interval); {
 		interval = sweepInterval
 		for _, g := range n.shards {
 			l := n.leading(g)
@@ -46,7 +47,7 @@ func (n *Node) sweep() {
 // findDue looks at the spaces after the given one. last is where to go on, or
 // "" at the end.
 func (n *Node) findDue(l *local, after string) (due map[string]engine.Space, last string, err error) {
-	view, err := l.state.View()
+	view, err := l.state.View(n.ctx)
 	if err != nil {
 		return nil, "", err
 	}

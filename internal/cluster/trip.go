@@ -9,6 +9,7 @@ import (
 
 	"github.com/synodsync/synod/internal/render"
 	"github.com/synodsync/synod/internal/shard"
+	"github.com/synodsync/synod/internal/wait"
 	"github.com/synodsync/synod/protocol"
 )
 
@@ -46,7 +47,7 @@ func (t *trip) toLeader(ctx context.Context, e *errand) (render.Answer, error) {
 		case !errors.Is(err, shard.ErrNotLeader) && !errors.Is(err, shard.ErrBehind):
 			return answer, err
 		}
-		if !pause(ctx, retryDelay, changed) || t.until != nil && t.until.Err() != nil {
+		if !wait.Unless(ctx, retryDelay, changed) || t.until != nil && t.until.Err() != nil {
 			return answer, shard.ErrTimedOut
 		}
 	}

@@ -2,16 +2,21 @@ package cluster
 
 import (
 	"context"
+	"runtime"
 	"sync"
 	"sync/atomic"
 	"time"
 
 	"github.com/synodsync/synod/internal/engine"
 	"github.com/synodsync/synod/internal/render"
+	"github.com/synodsync/synod/internal/wait"
 )
 
 // awaitTime is how long one node waits on another for a space to change.
 const awaitTime = 5 * time.Second
+
+// restPerReader is several times what it costs a processor to serve one reader.
+const restPerReader = 200 * time.Microsecond
 
 // watchers wakes the readers who wait for a space to change. A reader is told
 // only to look again, so a slow one holds nothing and delays nobody.
@@ -28,6 +33,9 @@ type watched struct {
 	poll  func()
 	stop  context.CancelFunc
 	group *group
+	// The readers are not woken again before restUntil. due is set if they will be then.
+	restUntil time.Time
+	due       bool
 }
 
 // Watch is one reader's wait on one space.
@@ -102,6 +110,27 @@ func (e *watched) wake() {
 	}
 }
 
+// changed wakes a space's readers, and then rests for longer the more there are.
+// Later changes reach them together, so a crowd cannot crowd out the writers.
+func (all *watchers) changed(e *watched) {
+	if e.due {
+		return
+	}
+	now := time.Now()
+	if rest := e.restUntil.Sub(now); rest > time.Millisecond {
+		e.due = true
+		time.AfterFunc(rest, func() {
+			all.mu.Lock()
+			defer all.mu.Unlock()
+			e.due = false
+			all.changed(e)
+		})
+		return
+	}
+	e.restUntil = now.Add(time.Duration(len(e.readers)) * restPerReader / time.Duration(runtime.GOMAXPROCS(0)))
+	e.wake()
+}
+
 // SpacesChanged implements [fsm.Watcher].
 func (all *watchers) SpacesChanged(names []string) {
 	if all.count.Load() == 0 {
@@ -111,7 +140,7 @@ func (all *watchers) SpacesChanged(names []string) {
 	defer all.mu.Unlock()
 	for i, name := range names {
 		if entry := all.spaces[name]; entry != nil && (i == 0 || name != names[i-1]) {
-			entry.wake()
+			all.changed(entry)
 		}
 	}
 }
@@ -148,7 +177,7 @@ func (n *Node) poll(ctx context.Context, g *group, space string) {
 		answer, err := t.toLeader(waiting, &errand{Task: taskAwait, Group: g.id, Space: space, Payload: seen})
 		cancel()
 		if err != nil || answer.Failed() {
-			pause(ctx, retryDelay, nil)
+			wait.For(ctx, retryDelay)
 		} else if string(answer.Body) != string(seen) {
 			seen = answer.Body
 			n.watchers.SpacesChanged([]string{space})
@@ -168,7 +197,7 @@ func (n *Node) awaitHere(ctx context.Context, l *local, e *errand) (render.Answe
 	ctx, cancel := context.WithTimeout(ctx, awaitTime)
 	defer cancel()
 	for changed := l.replica.Changed(); ; {
-		now, err := l.mark(e.Space)
+		now, err := l.mark(n.ctx, e.Space)
 		if err != nil || string(now) != string(e.Payload) {
 			return render.Answer{Body: now}, err
 		}
@@ -182,8 +211,8 @@ func (n *Node) awaitHere(ctx context.Context, l *local, e *errand) (render.Answe
 	}
 }
 
-func (l *local) mark(name string) ([]byte, error) {
-	view, err := l.state.View()
+func (l *local) mark(ctx context.Context, name string) ([]byte, error) {
+	view, err := l.state.View(ctx)
 	if err != nil {
 		return nil, err
 	}

@@ -31,7 +31,7 @@ type errand struct {
 	// Space is the space that it is about, if any.
 	Space   string
 	Version int64
-	Payload []byte
+	Payload []byte `msg:",zerocopy"`
 	// Urgent lets a proposal through when disks are nearly full.
 	Urgent bool
 	// TimeoutMs, unless 0, is how long the node that carries it out may take.

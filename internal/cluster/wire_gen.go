@@ -57,7 +57,7 @@ func (z *errand) UnmarshalMsg(bts []byte) (o []byte, err error) {
 		err = msgp.WrapError(err, "Version")
 		return
 	}
-	z.Payload, bts, err = msgp.ReadBytesBytes(bts, z.Payload)
+	z.Payload, bts, err = msgp.ReadBytesZC(bts)
 	if err != nil {
 		err = msgp.WrapError(err, "Payload")
 		return

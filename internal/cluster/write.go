@@ -25,6 +25,7 @@ func (n *Node) Write(ctx context.Context, g *Grant, request *engine.Request) ren
 				continue
 			}
 		}
+		t.group.noteRefusal(g.Space, err)
 		return t.finish(answer, err)
 	}
 }

@@ -38,16 +38,26 @@ func newChange(collection, entity string, before, after *Record) Change {
 	if !change.Written || !change.WasLive {
 		return change
 	}
+	// Both lists are sorted, so one pass pairs them.
+	var added []Field
+	fields := after.Fields
 	for _, old := range before.Fields {
-		if !bytes.Equal(old.Value, after.Field(old.Name).Value) {
+		var value []byte
+		for ; len(fields) > 0 && fields[0].Name <= old.Name; fields = fields[1:] {
+			if fields[0].Name == old.Name {
+				value = fields[0].Value
+			} else {
+				added = append(added, Field{Name: fields[0].Name})
+			}
+		}
+		if !bytes.Equal(old.Value, value) {
 			change.Replaced = append(change.Replaced, old)
 		}
 	}
-	for _, field := range after.Fields {
-		if _, known := before.find(field.Name); !known {
-			change.Replaced = append(change.Replaced, Field{Name: field.Name})
-		}
+	for _, field := range fields {
+		added = append(added, Field{Name: field.Name})
 	}
+	change.Replaced = append(change.Replaced, added...)
 	return change
 }
 

@@ -55,13 +55,14 @@ func openOnDisk(b *testing.B) *fsm.FSM {
 		b.Fatal(err)
 	}
 	b.Cleanup(func() { _ = db.Close() })
-	state, err := fsm.New(fsm.Config{DB: db, Span: spacetest.Span(), Machine: fsm.NewSpaces(new(fsm.Apps), unwatched{}), CacheBytes: 16 << 20, Log: log, Fail: fail})
+	state, err := fsm.New(fsm.Config{DB: db, Span: spacetest.Span(), Machine: fsm.NewSpaces(new(fsm.Apps), unwatched{}), CacheBytes: 4 << 20, HoldBytes: 8 << 20, Log: log, Fail: fail})
 	if err == nil {
 		err = state.Found(raft.Configuration{}, func(*store.Batch) {})
 	}
 	if err != nil {
 		b.Fatal(err)
 	}
+	b.Cleanup(state.Close)
 	return state
 }
 

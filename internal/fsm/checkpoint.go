@@ -33,10 +33,10 @@ type checkpoint struct {
 // checkpoint keeps a view of the state as of the entry just applied. The view is
 // in place before anyone can learn that the entry was applied.
 func (f *FSM) checkpoint() error {
-	if err := f.batch.Commit(f.position); err != nil {
+	if err := f.settle(0); err != nil {
 		return err
 	}
-	view, err := f.View()
+	view, err := f.config.DB.View(f.config.Span)
 	if err != nil {
 		return err
 	}

@@ -7,20 +7,22 @@ package fsm
 
 import (
 	"cmp"
+	"context"
 	"errors"
 	"fmt"
 	"io"
 	"log/slog"
 	"runtime/debug"
 	"sync"
+	"sync/atomic"
 
 	"github.com/hashicorp/raft"
 
 	"github.com/synodsync/synod/internal/store"
 )
 
-// flushBytes bounds a batch's memory, even within one entry.
-const flushBytes = 4 << 20
+// settleBytes bounds the memory of unsettled writes, even within one entry.
+const settleBytes = 4 << 20
 
 // Machine is what a group does with its commands.
 type Machine interface {
@@ -53,6 +55,8 @@ type Config struct {
 	Span       store.Span
 	Machine    Machine
 	CacheBytes int
+	// HoldBytes is how much that is applied may stay in memory while nobody reads.
+	HoldBytes int
 	// MaxLogic is the latest logic version that the node supports, if not Logic.
 	MaxLogic byte
 	Log      *slog.Logger
@@ -63,10 +67,15 @@ type Config struct {
 // FSM is a [raft.BatchingFSM]. It answers an entry with one result for each
 // command, as a []any, or with nil once it has failed.
 type FSM struct {
-	config   Config
+	config Config
+
+	// applying guards the batch, the position and failed.
+	applying sync.Mutex
 	batch    *store.Batch
 	position store.Position
 	failed   bool
+	// backlog is set while the batch holds what views should see.
+	backlog atomic.Pointer[backlog]
 
 	// installing keeps readers out until the machine has loaded a new state.
 	installing  sync.RWMutex
@@ -95,7 +104,10 @@ func (f *FSM) load() error {
 }
 
 // View opens the state as it is now.
-func (f *FSM) View() (*store.View, error) {
+func (f *FSM) View(ctx context.Context) (*store.View, error) {
+	if err := f.awaitWrite(ctx); err != nil {
+		return nil, err
+	}
 	f.installing.RLock()
 	defer f.installing.RUnlock()
 	if f.closed {
@@ -106,16 +118,22 @@ func (f *FSM) View() (*store.View, error) {
 
 // ApplyBatch implements [raft.BatchingFSM].
 func (f *FSM) ApplyBatch(logs []*raft.Log) []any {
+	f.applying.Lock()
+	defer f.applying.Unlock()
 	results := make([]any, len(logs))
 	if f.failed {
 		return results
 	}
 	if err := f.applyAll(logs, results); err != nil {
-		f.failed = true
-		f.config.Fail(err)
+		f.fail(err)
 		clear(results)
 	}
 	return results
+}
+
+func (f *FSM) fail(err error) {
+	f.failed = true
+	f.config.Fail(err)
 }
 
 func (f *FSM) applyAll(logs []*raft.Log, results []any) (err error) {
@@ -142,10 +160,13 @@ func (f *FSM) applyEntry(log *raft.Log) ([]any, error) {
 	}
 	results := make([]any, len(entry.Commands))
 	for f.position.Partial < len(entry.Commands) {
-		if f.batch.Bytes() >= flushBytes {
-			if err := f.commit(); err != nil {
-				return nil, err
-			}
+		if f.batch.OpenBytes() >= settleBytes {
+			err = f.commit()
+		} else if b := f.backlog.Load(); b != nil && b.wanted.Load() {
+			err = f.write()
+		}
+		if err != nil {
+			return nil, err
 		}
 		i := f.position.Partial
 		results[i] = f.applyCommand(Stamp{Logic: entry.Logic, Time: entry.Time, Seed: entry.Seed, Ordinal: uint32(i)}, entry.Commands[i])
@@ -174,7 +195,7 @@ func (f *FSM) applyCommand(stamp Stamp, command []byte) (result any) {
 }
 
 func (f *FSM) commit() error {
-	if err := f.batch.Commit(f.position); err != nil {
+	if err := f.settle(f.config.HoldBytes); err != nil {
 		return err
 	}
 	f.config.Machine.Committed()
@@ -196,6 +217,7 @@ func (f *FSM) Restore(io.ReadCloser) error { return errNoSnapshots }
 
 // Close releases what the FSM holds. Nothing may be applying.
 func (f *FSM) Close() {
+	f.writeBacklog()
 	f.installing.Lock()
 	defer f.installing.Unlock()
 	f.closed = true

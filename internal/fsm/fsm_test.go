@@ -11,24 +11,18 @@ import (
 	"github.com/hashicorp/raft"
 
 	"github.com/synodsync/synod/internal/engine"
+	"github.com/synodsync/synod/internal/expect"
 	"github.com/synodsync/synod/internal/fsm"
 	"github.com/synodsync/synod/internal/spacetest"
 	"github.com/synodsync/synod/internal/store"
 )
 
-func must(t *testing.T, err error) {
-	t.Helper()
-	if err != nil {
-		t.Fatal(err)
-	}
-}
-
 func export(t *testing.T, shard *spacetest.Shard, to io.Writer) store.Checksum {
 	t.Helper()
-	view, err := shard.FSM.View()
-	must(t, err)
+	view, err := shard.FSM.View(t.Context())
+	expect.Must(t, err)
 	sum, err := view.Export(to)
-	must(t, errors.Join(err, view.Close()))
+	expect.Must(t, errors.Join(err, view.Close()))
 	return sum
 }
 
@@ -44,7 +38,7 @@ func commands(t *testing.T, c *spacetest.Client, steps ...string) (list []fsm.Co
 	return list
 }
 
-func expect(t *testing.T, c *spacetest.Client, step string, want ...string) {
+func wantReply(t *testing.T, c *spacetest.Client, step string, want ...string) {
 	t.Helper()
 	if diff := cmp.Diff(want, c.Do(step)); diff != "" {
 		t.Errorf("%s (-want +got):\n%s", step, diff)
@@ -86,19 +80,19 @@ func TestPanicUndoesOnlyItsRequest(t *testing.T) {
 				}
 			}}
 			c := spacetest.NewClient(spacetest.Open(t, spacetest.Options{CacheBytes: 1 << 20, Wrap: second.wrap}))
-			expect(t, c, "given push p1 create n a=1")
+			wantReply(t, c, "given push p1 create n a=1")
 			results := c.Append(commands(t, c, "push p2 update n@1 a=2", doomed, "push p3 update n@2 b=3")...)
 			if err, _ := results[1].(error); !errors.Is(err, fsm.ErrPanicked) || c.Failure != nil {
 				t.Errorf("got %v and the failure %v, want %v alone", results[1], c.Failure, fsm.ErrPanicked)
 			}
 
 			spared := spacetest.NewClient(spacetest.Open(t, spacetest.Options{}))
-			expect(t, spared, "given push p1 create n a=1")
+			wantReply(t, spared, "given push p1 create n a=1")
 			spared.Append(commands(t, spared, "push p2 update n@1 a=2", "push p3 update n@2 b=3")...)
 			if got, want := export(t, c.Shard, io.Discard), export(t, spared.Shard, io.Discard); got != want {
 				t.Errorf("the state sums to %x, but to %x without the request", got, want)
 			}
-			expect(t, c, "get n", "n@3{a=2@2 b=3@3}")
+			wantReply(t, c, "get n", "n@3{a=2@2 b=3@3}")
 		})
 	}
 }
@@ -114,14 +108,15 @@ func TestCommandsThatCannotRunChangeNothing(t *testing.T) {
 	if _, refused := results[4].(error); !refused || c.Spaces.Running().App.Version != 1 {
 		t.Errorf("a broken app got %v, and version %d runs", results[4], c.Spaces.Running().App.Version)
 	}
-	expect(t, c, "list notes", "before@1{}")
+	wantReply(t, c, "list notes", "before@1{}")
 }
 
 func TestReadErrorStopsTheFSM(t *testing.T) {
 	c := spacetest.NewClient(spacetest.Open(t, spacetest.Options{}))
 	batch := c.DB.NewBatch(spacetest.Span(), 0)
 	batch.Space(c.Space).Put(engine.RecordKey("notes", "damaged"), new(engine.Receipt))
-	must(t, batch.Commit(c.FSM.Position()))
+	expect.Must(t, batch.Settle(c.FSM.Position()))
+	expect.Must(t, batch.Write())
 	before := export(t, c.Shard, io.Discard)
 
 	// Were the error taken for an absent record, the create would be applied.
@@ -159,11 +154,11 @@ func TestUnreadableEntryStopsTheFSM(t *testing.T) {
 
 func TestCheckpointIsTheStateAsOfItsEntry(t *testing.T) {
 	c := spacetest.NewClient(spacetest.Open(t, spacetest.Options{}))
-	expect(t, c, "given put n a=1")
+	wantReply(t, c, "given put n a=1")
 	checkpoint := &raft.Log{Index: 4, Term: 1, Data: (&fsm.Entry{Logic: fsm.Logic, Checkpoint: true}).Encode()}
 	c.FSM.Apply(checkpoint)
 	want := export(t, c.Shard, io.Discard)
-	expect(t, c, "given put n a=2")
+	wantReply(t, c, "given put n a=2")
 
 	follower := spacetest.Open(t, spacetest.Options{})
 	follower.FSM.ApplyBatch([]*raft.Log{c.Log[0], checkpoint, c.Log[1]})
@@ -178,7 +173,7 @@ func TestCheckpointIsTheStateAsOfItsEntry(t *testing.T) {
 func install(t *testing.T, shard *spacetest.Shard, snapshot []byte) {
 	t.Helper()
 	staged, err := shard.FSM.Stage(bytes.NewReader(snapshot))
-	must(t, err)
+	expect.Must(t, err)
 	defer staged.Discard()
-	must(t, shard.FSM.Install(staged))
+	expect.Must(t, shard.FSM.Install(staged))
 }

@@ -15,6 +15,7 @@ import (
 
 	"github.com/hashicorp/raft"
 
+	"github.com/synodsync/synod/internal/expect"
 	"github.com/synodsync/synod/internal/fsm"
 	"github.com/synodsync/synod/internal/spacetest"
 )
@@ -46,7 +47,7 @@ func TestGoldenLog(t *testing.T) {
 	for i, data := range entries {
 		index := fsm.FoundingIndex + 1 + uint64(i)
 		results, _ := shard.FSM.Apply(&raft.Log{Index: index, Term: 1, Data: data}).([]any)
-		must(t, shard.Failure)
+		expect.Must(t, shard.Failure)
 		fmt.Fprintln(replies, wording.ReplaceAllString(fmt.Sprint(spell(results)), ""))
 		// Sums along the way show about where a difference begins.
 		if index%10 == 0 || i == len(entries)-1 {
@@ -54,7 +55,7 @@ func TestGoldenLog(t *testing.T) {
 		}
 	}
 	if *rewrite {
-		must(t, os.WriteFile(goldenSums, []byte(strings.Join(got, "")), 0o600))
+		expect.Must(t, os.WriteFile(goldenSums, []byte(strings.Join(got, "")), 0o600))
 	}
 	want := readText(t, goldenSums)
 	for _, line := range got {
@@ -75,21 +76,21 @@ func TestGoldenScript(t *testing.T) {
 
 func readText(t *testing.T, path string) string {
 	text, err := os.ReadFile(path)
-	must(t, err)
+	expect.Must(t, err)
 	return strings.ReplaceAll(string(text), "\r\n", "\n")
 }
 
 func readGoldenLog(t *testing.T) (entries [][]byte) {
 	file, err := os.Open(goldenLog)
-	must(t, err)
+	expect.Must(t, err)
 	defer file.Close()
 	unzipped, err := gzip.NewReader(file)
-	must(t, err)
+	expect.Must(t, err)
 	text, err := io.ReadAll(unzipped)
-	must(t, err)
+	expect.Must(t, err)
 	for line := range strings.FieldsSeq(string(text)) {
 		data, err := hex.DecodeString(line)
-		must(t, err)
+		expect.Must(t, err)
 		entries = append(entries, data)
 	}
 	return entries
@@ -103,11 +104,11 @@ func writeGoldenLog(t *testing.T) {
 		c.Append(append(commands(t, c, workload.Next()), commands(t, c, workload.Next())...)...)
 	}
 	file, err := os.Create(goldenLog)
-	must(t, err)
+	expect.Must(t, err)
 	zipped := gzip.NewWriter(file)
 	for _, log := range c.Log {
 		fmt.Fprintf(zipped, "%x\n", log.Data)
 	}
-	must(t, zipped.Close())
-	must(t, file.Close())
+	expect.Must(t, zipped.Close())
+	expect.Must(t, file.Close())
 }

@@ -1,6 +1,7 @@
 package fsm
 
 import (
+	"context"
 	"io"
 
 	"github.com/hashicorp/raft"
@@ -16,11 +17,11 @@ const FoundingIndex = 2
 // Nothing may be applying.
 func (f *FSM) Found(members raft.Configuration, settings func(*store.Batch)) error {
 	settings(f.batch)
-	position := store.Position{
+	f.position = store.Position{
 		Index: FoundingIndex, Term: 1,
 		Configuration: raft.EncodeConfiguration(members), ConfigurationIndex: FoundingIndex,
 	}
-	if err := f.batch.Commit(position); err != nil {
+	if err := f.settle(0); err != nil {
 		return err
 	}
 	if err := f.Sync(); err != nil {
@@ -36,14 +37,20 @@ func (f *FSM) Stage(export io.Reader) (*store.Staged, error) {
 
 // Install replaces the state with a staged one. Nothing may be applying.
 func (f *FSM) Install(staged *store.Staged) error {
+	f.writeBacklog()
 	f.installing.Lock()
 	defer f.installing.Unlock()
+	f.batch.Forget()
 	if err := staged.Install(); err != nil {
 		return err
 	}
-	f.batch.Forget()
 	return f.load()
 }
 
 // Sync makes what has been applied durable, so that its entries can be trimmed.
-func (f *FSM) Sync() error { return f.config.DB.Sync() }
+func (f *FSM) Sync() error {
+	if err := f.awaitWrite(context.Background()); err != nil {
+		return err
+	}
+	return f.config.DB.Sync()
+}

@@ -14,6 +14,7 @@ import (
 	"github.com/cockroachdb/pebble/v2/vfs"
 	"github.com/hashicorp/raft"
 
+	"github.com/synodsync/synod/internal/expect"
 	"github.com/synodsync/synod/internal/fsm"
 	"github.com/synodsync/synod/internal/render"
 	"github.com/synodsync/synod/internal/spacetest"
@@ -29,7 +30,8 @@ func TestReplicasAgree(t *testing.T) {
 			random := rand.New(rand.NewPCG(seed, 0))
 			h := writeHistory(t, random)
 			for _, cacheBytes := range []int{0, 4 << 10, 64 << 20} {
-				follow(t, h, random, cacheBytes)
+				follow(t, h, random, spacetest.Options{CacheBytes: cacheBytes, Unfounded: cacheBytes == 0})
+				follow(t, h, random, spacetest.Options{CacheBytes: cacheBytes, HoldBytes: 1 << (14 + random.IntN(10))})
 			}
 		})
 	}
@@ -67,10 +69,10 @@ func writeHistory(t *testing.T, random *rand.Rand) *history {
 	var leader *spacetest.Shard
 	var midEntry bool
 	take := hooked{committed: func() {
-		view, err := leader.FSM.View()
-		must(t, err)
+		view, err := leader.FSM.View(t.Context())
+		expect.Must(t, err)
 		position := view.Position()
-		must(t, view.Close())
+		expect.Must(t, view.Close())
 		if midEntry = position.Partial > 0; midEntry || random.IntN(30) == 0 && position.Index < entries*4/5 {
 			var data bytes.Buffer
 			export(t, leader, &data)
@@ -97,7 +99,7 @@ func writeHistory(t *testing.T, random *rand.Rand) *history {
 		replies := spell(leader.Append(list...))
 		h.replies[leader.FSM.Position().Index] = replies
 	}
-	must(t, leader.Failure)
+	expect.Must(t, leader.Failure)
 	h.log, h.sum = leader.Log, export(t, leader, io.Discard)
 	h.checkVariety(t)
 	return h
@@ -128,9 +130,12 @@ type follower struct {
 	cut *vfs.MemFS
 }
 
-func follow(t *testing.T, h *history, random *rand.Rand, cacheBytes int) {
-	f := &follower{t: t, random: random}
-	f.options = spacetest.Options{CacheBytes: cacheBytes, Unfounded: cacheBytes == 0, Wrap: hooked{committed: f.cutMidEntry}.wrap}
+func follow(t *testing.T, h *history, random *rand.Rand, options spacetest.Options) {
+	f := &follower{t: t, random: random, options: options}
+	// The hook reads from within an apply, where it could never see what is held.
+	if options.HoldBytes == 0 {
+		f.options.Wrap = hooked{committed: f.cutMidEntry}.wrap
+	}
 	f.reopen(vfs.NewCrashableMem())
 	if f.options.Unfounded {
 		f.install(h.partial)
@@ -142,7 +147,7 @@ func follow(t *testing.T, h *history, random *rand.Rand, cacheBytes int) {
 		case 1:
 			f.reopen(f.losePower())
 		case 2:
-			must(t, f.FSM.Sync())
+			expect.Must(t, f.FSM.Sync())
 			f.durable = f.FSM.Position().Index
 		case 3:
 			if i := slices.IndexFunc(h.snapshots, func(s snapshot) bool { return s.index > f.FSM.Position().Index }); i >= 0 {
@@ -153,7 +158,7 @@ func follow(t *testing.T, h *history, random *rand.Rand, cacheBytes int) {
 		}
 	}
 	if got := export(t, f.Shard, io.Discard); got != h.sum {
-		t.Errorf("with a cache of %d bytes the state sums to %x, want %x", cacheBytes, got, h.sum)
+		t.Errorf("caching %d bytes and holding %d, the state sums to %x, want %x", options.CacheBytes, options.HoldBytes, got, h.sum)
 	}
 	f.Close()
 }
@@ -166,13 +171,13 @@ func (f *follower) losePower() *vfs.MemFS {
 }
 
 func (f *follower) cutMidEntry() {
-	view, err := f.FSM.View()
-	must(f.t, err)
+	view, err := f.FSM.View(f.t.Context())
+	expect.Must(f.t, err)
 	if view.Position().Partial > 0 {
-		must(f.t, f.FSM.Sync())
+		expect.Must(f.t, f.FSM.Sync())
 		f.cut = f.losePower()
 	}
-	must(f.t, view.Close())
+	expect.Must(f.t, view.Close())
 }
 
 func (f *follower) reopen(fs vfs.FS) {
@@ -197,7 +202,7 @@ func (f *follower) applySome(h *history) {
 	next := int(at.Index - fsm.FoundingIndex)
 	logs := h.log[max(0, next-f.random.IntN(3)):min(len(h.log), next+1+f.random.IntN(12))]
 	for i, result := range f.FSM.ApplyBatch(logs) {
-		must(f.t, f.Failure)
+		expect.Must(f.t, f.Failure)
 		index := logs[i].Index
 		if index <= at.Index {
 			continue

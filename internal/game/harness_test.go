@@ -96,7 +96,7 @@ func (w *world) run(request engine.Request) engine.Reply {
 	binary.BigEndian.PutUint64(env.Seed[8:], w.requests)
 	request.Space, request.Caller = w.space, w.caller
 	reply := engine.Run(w.batch.Space(w.space), &env, &request)
-	if err := w.batch.Commit(store.Position{}); err != nil {
+	if err := w.batch.Settle(store.Position{}); err != nil {
 		w.t.Fatal(err)
 	}
 	return reply

@@ -103,3 +103,13 @@ func parse[T any](x *exchange, read func([]byte) (T, *protocol.Problem)) (parsed
 	}
 	return parsed
 }
+
+// parseWrite is like parse, but skips a body that its shard is too busy to take.
+func parseWrite[T any](x *exchange, read func([]byte) (T, *protocol.Problem)) T {
+	if problem := x.node.Shed(x.grant); problem != nil {
+		x.note(problem)
+		// A client that is still sending would not hear the answer.
+		_, _ = io.CopyN(io.Discard, x.r.Body, protocol.MaxBodyBytes)
+	}
+	return parse(x, read)
+}

@@ -20,7 +20,7 @@ func command(x *exchange) *protocol.Problem {
 	if name == protocol.PlayerSync {
 		return playerSync(x)
 	}
-	call := &engine.Call{Command: name, Intent: parse(x, intake.Intent), Known: x.knownCapabilities()}
+	call := &engine.Call{Command: name, Intent: parseWrite(x, intake.Intent), Known: x.knownCapabilities()}
 	if key := x.idempotencyKey(); key != "" {
 		call.SetKey(key, &x.grant.Caller)
 	}

@@ -10,16 +10,16 @@ import (
 )
 
 func push(x *exchange) *protocol.Problem {
-	request := parse(x, intake.Push)
+	request := parseWrite(x, intake.Push)
 	return x.write(&request)
 }
 
 func putRecord(x *exchange) *protocol.Problem {
-	return x.plainWrite(engine.MethodPut, parse(x, intake.Put))
+	return x.plainWrite(engine.MethodPut, parseWrite(x, intake.Put))
 }
 
 func patchRecord(x *exchange) *protocol.Problem {
-	return x.plainWrite(engine.MethodPatch, parse(x, intake.Patch))
+	return x.plainWrite(engine.MethodPatch, parseWrite(x, intake.Patch))
 }
 
 func deleteRecord(x *exchange) *protocol.Problem {

@@ -6,6 +6,7 @@ import (
 	"github.com/synodsync/synod/internal/cluster"
 	"github.com/synodsync/synod/internal/query"
 	"github.com/synodsync/synod/internal/render"
+	"github.com/synodsync/synod/internal/wait"
 	"github.com/synodsync/synod/protocol"
 )
 
@@ -71,10 +72,9 @@ func (s *stream) follow() {
 	}
 }
 
-// untilHeartbeat ends on a whole second, so that idle streams wake in batches:
-// waking a sleeping thread for each would cost more than its write.
+// untilHeartbeat ends on a whole second, so that idle streams wake in batches.
 func untilHeartbeat() time.Duration {
-	return heartbeatInterval - time.Duration(time.Now().Nanosecond())
+	return heartbeatInterval - time.Second + wait.Tick(time.Second)
 }
 
 // beat shows the client that the stream lives, and checks that it still should.

@@ -14,6 +14,8 @@ import (
 	"time"
 
 	"github.com/go-json-experiment/json"
+
+	"github.com/synodsync/synod/internal/wait"
 )
 
 // Format is the version of the handshake, the frames and the calls in them.
@@ -68,7 +70,7 @@ func (n *Network) checkKey(state tls.ConnectionState) error {
 // closeOnceUntrusted ends a connection whose secret has been removed. A node that
 // still belongs has dialled again by then, since its own secrets changed first.
 func (n *Network) closeOnceUntrusted(ctx context.Context, conn tlsConn) {
-	for checked := uint64(0); ctx.Err() == nil; pause(ctx, time.Second) {
+	for checked := uint64(0); ctx.Err() == nil; wait.For(ctx, time.Second) {
 		if generation := n.config.Secrets.Generation(); generation != checked {
 			checked = generation
 			if n.checkKey(conn.ConnectionState()) != nil {

@@ -17,6 +17,7 @@ import (
 	"time"
 
 	"github.com/synodsync/synod/internal/secret"
+	"github.com/synodsync/synod/internal/wait"
 )
 
 // ErrNotSent is wrapped by the error of a call that certainly did not arrive.
@@ -116,19 +117,12 @@ func (n *Network) Serve(listener net.Listener) {
 			raw, err := listener.Accept()
 			if err != nil {
 				// Running out of file descriptors passes, and closing ends the loop.
-				pause(n.ctx, 50*time.Millisecond)
+				wait.For(n.ctx, 50*time.Millisecond)
 				continue
 			}
 			n.tasks.Go(func() { n.answer(raw) })
 		}
 	})
-}
-
-func pause(ctx context.Context, d time.Duration) {
-	select {
-	case <-ctx.Done():
-	case <-time.After(d):
-	}
 }
 
 func (n *Network) answer(raw net.Conn) {

@@ -15,6 +15,7 @@ import (
 	"time"
 
 	"github.com/synodsync/synod/internal/secret"
+	"github.com/synodsync/synod/internal/wait"
 )
 
 const patience = time.Minute
@@ -90,7 +91,7 @@ func (p *pair) call(ctx context.Context, method Method, request string) (string,
 // connect waits for a connection that works, since a handshake can time out on a busy machine.
 func (p *pair) connect(t *testing.T) {
 	t.Helper()
-	for deadline := time.Now().Add(patience); ; pause(t.Context(), redialDelay) {
+	for deadline := time.Now().Add(patience); ; wait.For(t.Context(), redialDelay) {
 		if _, err := p.call(t.Context(), MethodTerm, ""); err == nil {
 			return
 		} else if time.Now().After(deadline) {
@@ -203,7 +204,7 @@ func TestASilentPeerIsDialledAgain(t *testing.T) {
 func TestASlowHandlerIsNotASilentPeer(t *testing.T) {
 	t.Parallel()
 	p := newPair(t, func(ctx context.Context, request []byte) ([]byte, error) {
-		pause(ctx, (silentTicks+2)*pingTick)
+		wait.For(ctx, (silentTicks+2)*pingTick)
 		return request, nil
 	}, nil)
 	p.connect(t)

@@ -9,6 +9,7 @@ import (
 	"time"
 
 	"github.com/synodsync/synod/internal/secret"
+	"github.com/synodsync/synod/internal/wait"
 )
 
 func TestAConnectionEndsWithItsSecret(t *testing.T) {
@@ -29,7 +30,7 @@ func TestAConnectionEndsWithItsSecret(t *testing.T) {
 	p.connect(t)
 
 	write(secret.New())
-	for deadline := time.Now().Add(patience); ; pause(t.Context(), redialDelay) {
+	for deadline := time.Now().Add(patience); ; wait.For(t.Context(), redialDelay) {
 		_, err := p.call(t.Context(), MethodTerm, "")
 		if err != nil && strings.Contains(err.Error(), ErrWrongSecret.Error()) {
 			return

@@ -13,8 +13,10 @@ const timeLayout = "2006-01-02T15:04:05.000Z"
 
 // appendCommit adds a [protocol.Commit], unless it has nothing for this reader.
 func (s *sight) appendCommit(page render.JSON, commit *engine.Commit) render.JSON {
-	body := page.Item().Raw(`{"commit":`).Int(commit.Number).Raw(`,"time":"`)
-	body = time.UnixMilli(commit.Time).UTC().AppendFormat(body, timeLayout)
+	if s.timeText == nil || s.time != commit.Time {
+		s.time, s.timeText = commit.Time, time.UnixMilli(commit.Time).UTC().AppendFormat(s.timeText[:0], timeLayout)
+	}
+	body := page.Item().Raw(`{"commit":`).Int(commit.Number).Raw(`,"time":"`).Value(s.timeText)
 	body = body.Raw(`","provenance":`).Provenance(commit.Author()).Raw(`,"changes":[`)
 	empty := len(body)
 	for i := range commit.Changes {

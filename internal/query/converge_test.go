@@ -20,7 +20,7 @@ func TestFollowersEndWithWhatTheyMaySee(t *testing.T) {
 	for seed := range uint64(*seeds) {
 		t.Run(fmt.Sprint("seed=", seed), func(t *testing.T) {
 			random := rand.New(rand.NewPCG(seed, 0))
-			c := spacetest.NewClient(spacetest.Open(t, spacetest.Options{CacheBytes: 1 << 20}))
+			c := spacetest.NewClient(spacetest.Open(t, spacetest.Options{CacheBytes: 1 << 20, HoldBytes: 1 << 20}))
 			workload := spacetest.NewWorkload(c, random)
 			workload.Spaces = []string{c.Space}
 			followers := make([]*follower, 6)

@@ -98,7 +98,7 @@ func (s *sight) commitsPage(c *cursor) render.Answer {
 	body, items := render.JSON(`{"records":[],"commits":[`), 0
 	s.eachCommit(c, func(commit *engine.Commit) bool {
 		before := len(body)
-		if body = s.appendCommit(body, commit); len(body) > before {
+		if body = s.appendCommit(s.roomy(items, body), commit); len(body) > before {
 			items++
 		}
 		return !s.full(items, body)

@@ -56,7 +56,7 @@ func (r *reader) appendRecords(body render.JSON, sight *sight, after place) (ren
 		r.work.Spend(rowWork + int64(record.Msgsize()))
 		end.at, end.shown = at, record.Live() && sight.sees(at[0], at[1], &record)
 		if end.shown {
-			body = body.Item().Record(at[0], at[1], &record, r.Origins)
+			body = r.roomy(end.items, body).Item().Record(at[0], at[1], &record, r.Origins)
 			end.items++
 		}
 	}

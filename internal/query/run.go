@@ -5,6 +5,7 @@
 package query
 
 import (
+	"context"
 	"errors"
 	"slices"
 
@@ -35,9 +36,9 @@ type reader struct {
 }
 
 // Run answers a query from a shard's state. Its error is one of this package's,
-// [fsm.ErrOtherApp], or the disk's.
-func Run(state *fsm.FSM, spaces *fsm.Spaces, q *Query) (render.Answer, error) {
-	view, err := state.View()
+// [fsm.ErrOtherApp], the context's or the disk's.
+func Run(ctx context.Context, state *fsm.FSM, spaces *fsm.Spaces, q *Query) (render.Answer, error) {
+	view, err := state.View(ctx)
 	if err != nil {
 		return render.Answer{}, err
 	}
@@ -109,6 +110,16 @@ func (r *reader) mayRead(collection, entity string, record *engine.Record) bool 
 // full reports whether a page with this many items and this body must end.
 func (r *reader) full(items int, body render.JSON) bool {
 	return items >= r.Limit || len(body) >= protocol.PageBytes || r.work.Exhausted()
+}
+
+// roomy grows a page that is nearly out of room, in far fewer steps than append
+// would take, but not past what it is likely to need.
+func (r *reader) roomy(items int, body render.JSON) render.JSON {
+	if items == 0 || cap(body)-len(body) > len(body)/items {
+		return body
+	}
+	rest := len(body) / items * (r.Limit - items)
+	return slices.Grow(body, min(rest+rest/16, 3*len(body), max(0, protocol.PageBytes-len(body))))
 }
 
 func (r *reader) receipt() (render.Answer, error) {

@@ -16,6 +16,9 @@ type sight struct {
 	collection string
 	view       *app.View
 	params     map[string]string
+	// The commits of one entry share a time, so the last one is kept as text.
+	time     int64
+	timeText []byte
 }
 
 func (r *reader) newSight() (*sight, error) {

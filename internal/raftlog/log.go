@@ -1,12 +1,15 @@
 package raftlog
 
 import (
+	"context"
 	"encoding/binary"
 	"errors"
 	"fmt"
 	"hash/crc32"
+	"math"
 	"sort"
 	"sync"
+	"sync/atomic"
 
 	"github.com/hashicorp/raft"
 
@@ -38,6 +41,8 @@ const entryOverheadBytes = 64
 type Log struct {
 	store    Store
 	watchdog *Watchdog
+	// early is the latest write that did not wait for the disk.
+	early atomic.Pointer[earlyWrite]
 
 	mu          sync.Mutex
 	first, last uint64
@@ -169,35 +174,55 @@ func (l *Log) StoreLog(log *raft.Log) error { return l.StoreLogs([]*raft.Log{log
 
 // StoreLogs implements [raft.LogStore]. Only one goroutine may append.
 func (l *Log) StoreLogs(logs []*raft.Log) error {
+	sized, err := l.size(logs)
+	if err == nil {
+		err = l.write(func() error { return l.store.StoreLogs(sized) })
+	}
+	if err == nil {
+		l.show(sized)
+	}
+	return err
+}
+
+// write changes the store, after any early write.
+func (l *Log) write(change func() error) error {
+	if err := l.Stored(context.Background(), math.MaxUint64); err != nil {
+		return err
+	}
+	return l.watchdog.write(change)
+}
+
+// size returns the next entries as they are stored.
+func (l *Log) size(logs []*raft.Log) ([]*raft.Log, error) {
 	l.mu.Lock()
 	last, end := l.last, l.end
 	l.mu.Unlock()
 	if last != 0 && logs[0].Index != last+1 {
-		return l.watchdog.check(fmt.Errorf("entry %d would not follow entry %d", logs[0].Index, last))
+		return nil, l.watchdog.check(fmt.Errorf("entry %d would not follow entry %d", logs[0].Index, last))
 	}
 	sized := make([]*raft.Log, len(logs))
 	for i, log := range logs {
 		end += entryOverheadBytes + uint64(len(log.Data))
 		sized[i] = &raft.Log{Index: log.Index, Term: log.Term, Type: log.Type, Data: log.Data, Extensions: extensions(end, log)}
 	}
-	if err := l.watchdog.write(func() error { return l.store.StoreLogs(sized) }); err != nil {
-		return err
-	}
+	return sized, nil
+}
 
+// show adds the next entries to what the log's readers see.
+func (l *Log) show(sized []*raft.Log) {
 	l.mu.Lock()
 	defer l.mu.Unlock()
 	if l.last == 0 {
 		l.first, l.start = sized[0].Index, runningSize(sized[0])
 	}
-	l.last, l.end = sized[len(sized)-1].Index, end
+	l.last, l.end = sized[len(sized)-1].Index, runningSize(sized[len(sized)-1])
 	for _, log := range sized {
 		l.tail = append(l.tail, *log)
 	}
-	for len(l.tail) > tailEntries || len(l.tail) > 2 && end-runningSize(&l.tail[0]) > tailBytes {
+	for len(l.tail) > tailEntries || len(l.tail) > 2 && l.end-runningSize(&l.tail[0]) > tailBytes {
 		l.tail[0] = raft.Log{}
 		l.tail = l.tail[1:]
 	}
-	return nil
 }
 
 // DeleteRange implements [raft.LogStore]. raft only uses it to drop the entries
@@ -210,7 +235,7 @@ func (l *Log) DeleteRange(index, last uint64) error {
 	l.mu.Lock()
 	l.last, l.end, l.tail = index-1, end, nil
 	l.mu.Unlock()
-	return l.watchdog.write(func() error { return l.store.DeleteRange(index, last) })
+	return l.write(func() error { return l.store.DeleteRange(index, last) })
 }
 
 // Reset replaces all entries with a stand-in for the one at index, which the
@@ -220,7 +245,7 @@ func (l *Log) Reset(index, term uint64) error {
 	first, last := l.first, l.last
 	l.first, l.last, l.start, l.end, l.tail = 0, 0, 0, 0, nil
 	l.mu.Unlock()
-	if err := l.watchdog.write(func() error { return l.store.DeleteRange(first, last) }); err != nil {
+	if err := l.write(func() error { return l.store.DeleteRange(first, last) }); err != nil {
 		return err
 	}
 	return l.StoreLog(&raft.Log{Index: index, Term: term, Type: raft.LogNoop})
@@ -246,5 +271,5 @@ func (l *Log) Trim(keepIndex uint64, keepBytes int64) error {
 	l.mu.Lock()
 	l.first, l.start = first+drop, start
 	l.mu.Unlock()
-	return l.watchdog.write(func() error { return l.store.DeleteRange(first, first+drop-1) })
+	return l.write(func() error { return l.store.DeleteRange(first, first+drop-1) })
 }

@@ -1,14 +1,17 @@
 // Package raftlog stores Raft logs, terms and votes.
 //
-// An entry, term or vote is on disk when its write returns. A write that fails
-// or hangs stops the node. The shards of a node share one Pebble database, so
-// one sync serves them all; the directory has a bolt file of its own.
+// An entry, term or vote is on disk when its write returns, but for a leader's
+// [Log.StoreEarly]. A write that fails or hangs stops the node. The shards of a
+// node share one Pebble database, so one sync serves them all; the directory has
+// a bolt file of its own.
 package raftlog
 
 import (
+	"context"
 	"encoding/binary"
 	"errors"
 	"fmt"
+	"slices"
 
 	"github.com/cockroachdb/pebble/v2"
 	"github.com/hashicorp/raft"
@@ -35,8 +38,6 @@ type Shared struct {
 
 // OpenShared opens the database in dir.
 func OpenShared(d disk.Disk, dir string) (*Shared, error) {
-	// Entries are written once and seldom read, and most are trimmed before a
-	// compaction would reach them.
 	options := &pebble.Options{
 		MemTableSize:                MemtableBytes,
 		MemTableStopWritesThreshold: 4,
@@ -44,7 +45,8 @@ func OpenShared(d disk.Disk, dir string) (*Shared, error) {
 		L0StopWritesThreshold:       1000,
 		LBaseMaxBytes:               1 << 30,
 	}
-	options.TargetFileSizes[0] = 8 << 20
+	options.TargetFileSizes[0] = MemtableBytes
+	options.Experimental.SpanPolicyFunc = splitByReplica
 	options.Levels[0].BlockSize = 32 << 10
 	options.ApplyCompressionSettings(func() pebble.DBCompressionSettings { return pebble.DBCompressionNone })
 	db, err := d.Open(dir, Format, options)
@@ -52,6 +54,16 @@ func OpenShared(d disk.Disk, dir string) (*Shared, error) {
 		return nil, err
 	}
 	return &Shared{db: db}, nil
+}
+
+// splitByReplica ends a file where a replica's entries do. Its files then follow
+// one another with no overlap, so none is rewritten before it is trimmed.
+func splitByReplica(start []byte) (policy pebble.SpanPolicy, end []byte, err error) {
+	const kindAt = len("r") + 4
+	if len(start) <= kindAt || start[0] != 'r' {
+		return policy, append(slices.Clip(start), 0), nil
+	}
+	return policy, append(start[:kindAt:kindAt], start[kindAt]+1), nil
 }
 
 // Close closes the database.
@@ -71,7 +83,11 @@ func (s *Shared) Replica(number uint32) Store {
 
 // Drop deletes a replica's entries, term and vote. It must never run again.
 func (s *Shared) Drop(number uint32) error {
-	return s.db.DeleteRange([]byte(replicaPrefix(number)), []byte(replicaPrefix(number+1)), pebble.Sync)
+	all := pebble.KeyRange{Start: []byte(replicaPrefix(number)), End: []byte(replicaPrefix(number + 1))}
+	if err := s.db.Excise(context.Background(), all); err != nil {
+		return err
+	}
+	return s.db.LogData(nil, pebble.Sync)
 }
 
 func replicaPrefix(number uint32) string {
@@ -144,6 +160,14 @@ func (s *section) StoreLogs(logs []*raft.Log) error {
 // DeleteRange needs no sync: the write that replaces the entries brings one,
 // and trimmed entries do no harm if they come back.
 func (s *section) DeleteRange(first, last uint64) error {
+	oldest, err := s.FirstIndex()
+	if err != nil {
+		return err
+	}
+	if first <= oldest {
+		// A tombstone would free nothing until a compaction, and would cause one.
+		return s.db.Excise(context.Background(), pebble.KeyRange{Start: s.entryKey(first), End: s.entryKey(last + 1)})
+	}
 	return s.db.DeleteRange(s.entryKey(first), s.entryKey(last+1), pebble.NoSync)
 }
 

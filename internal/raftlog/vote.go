@@ -72,7 +72,7 @@ func unknownName(name []byte) error { return fmt.Errorf("raft keeps an unknown v
 
 func (l *Log) set(name string, term uint64, rest []byte) error {
 	value := append(binary.BigEndian.AppendUint64(nil, term), rest...)
-	if err := l.watchdog.write(func() error { return l.store.Set([]byte(name), value) }); err != nil {
+	if err := l.write(func() error { return l.store.Set([]byte(name), value) }); err != nil {
 		// raft panics if it cannot store a term. The node has been told to stop.
 		select {}
 	}

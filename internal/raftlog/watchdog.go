@@ -5,6 +5,8 @@ import (
 	"fmt"
 	"sync/atomic"
 	"time"
+
+	"github.com/synodsync/synod/internal/wait"
 )
 
 // The watchdog counts ticks rather than time, so a paused process is not taken
@@ -34,14 +36,7 @@ func (l *Log) Stalled() bool { return l.watchdog.stalled.Load() }
 
 // Run watches until the context ends.
 func (w *Watchdog) Run(ctx context.Context) {
-	ticker := time.NewTicker(watchdogTick)
-	defer ticker.Stop()
-	for seen, ticks := int64(0), 0; ; {
-		select {
-		case <-ctx.Done():
-			return
-		case <-ticker.C:
-		}
+	for seen, ticks := int64(0), 0; wait.For(ctx, wait.Tick(watchdogTick)); {
 		ticks++
 		if finished := w.finished.Load(); finished != seen || finished == w.started.Load() {
 			seen, ticks = finished, 0

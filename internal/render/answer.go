@@ -17,7 +17,7 @@ type Answer struct {
 	Status int
 	// Epoch and Version, unless 0, become the Synod-Epoch and ETag headers.
 	Epoch, Version int64
-	Body           []byte
+	Body           []byte `msg:",zerocopy"`
 	// Cursor, More and Empty describe a page of the feed.
 	Cursor      string
 	More, Empty bool

@@ -48,7 +48,7 @@ func (z *Answer) UnmarshalMsg(bts []byte) (o []byte, err error) {
 		err = msgp.WrapError(err, "Version")
 		return
 	}
-	z.Body, bts, err = msgp.ReadBytesBytes(bts, z.Body)
+	z.Body, bts, err = msgp.ReadBytesZC(bts)
 	if err != nil {
 		err = msgp.WrapError(err, "Body")
 		return

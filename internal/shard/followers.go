@@ -75,7 +75,7 @@ func (f *followers) heard(id raft.ServerID, call *appendCall, reply *appendReply
 		if now.Sub(follower.matchedAt) >= liveTime {
 			follower.steadySince = now
 		}
-		follower.matched, follower.matchedAt = call.PrevIndex+uint64(len(call.Entries)), now
+		follower.matched, follower.matchedAt = call.last(), now
 		follower.needs, follower.neededAt = follower.matched, now
 	})
 }

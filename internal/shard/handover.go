@@ -8,6 +8,7 @@ import (
 	"github.com/hashicorp/raft"
 
 	"github.com/synodsync/synod/internal/peer"
+	"github.com/synodsync/synod/internal/wait"
 )
 
 // steadyTime is how long a replica must have kept up before it is given the lead
@@ -67,7 +68,7 @@ func (l *life) handOver(term uint64, to raft.ServerID) bool {
 	const poll = time.Millisecond
 	waitUntil := func(done func() bool) bool {
 		for deadline := time.Now().Add(l.config.ElectionTimeout); !done(); {
-			if time.Now().After(deadline) || !sleep(l.ctx, poll) {
+			if time.Now().After(deadline) || !wait.For(l.ctx, poll) {
 				return false
 			}
 		}

@@ -29,6 +29,10 @@ func (r *Replica) onAppend(ctx context.Context, call *appendCall) (*appendReply,
 	r.order.Lock()
 	defer r.order.Unlock()
 	response, err := r.append(ctx, call)
+	if err == nil {
+		// A leader that has just been deposed may still be syncing its last entry.
+		err = r.config.Log.Stored(ctx, call.last())
+	}
 	if err != nil {
 		return nil, err
 	}
@@ -72,7 +76,7 @@ func (r *Replica) append(ctx context.Context, call *appendCall) (*raft.AppendEnt
 		RPCHeader: header(call.From), Term: call.Term, PrevLogEntry: call.PrevIndex, PrevLogTerm: call.PrevTerm,
 		// raft would commit up to the end of its log, which may be an old leader's.
 		// Only the entries that this call has matched are known to be right.
-		LeaderCommitIndex: min(commit, call.PrevIndex+uint64(len(call.Entries))),
+		LeaderCommitIndex: min(commit, call.last()),
 	}
 	for _, e := range call.Entries {
 		request.Entries = append(request.Entries, &raft.Log{Index: e.Index, Term: e.Term, Type: raft.LogType(e.Type), Data: e.Data})

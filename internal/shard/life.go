@@ -45,7 +45,7 @@ func (r *Replica) startRaft() (err error) {
 	}
 	l := &life{Replica: r, calls: make(chan raft.RPC), started: make(chan struct{}), handovers: make(chan handover, 1)}
 	l.ctx, l.cancel = context.WithCancel(r.ctx)
-	if l.raft, err = raft.NewRaft(r.raftConfig(), r.config.FSM, r.config.Log, r.config.Log, snapshots{r.config.FSM}, l); err != nil {
+	if l.raft, err = raft.NewRaft(r.raftConfig(), r.config.FSM, overlappingLog{r.config.Log, l}, r.config.Log, snapshots{r.config.FSM}, l); err != nil {
 		l.cancel()
 		return fmt.Errorf("replica %s: %w", r.name, err)
 	}
@@ -68,6 +68,8 @@ func (l *life) stop() {
 	l.cancel()
 	// Its error is always nil; asking for it is what waits.
 	_ = l.raft.Shutdown().Error()
+	// An early write must not outlive the log. If it fails, the node has been told.
+	_ = l.config.Log.Stored(context.Background(), math.MaxUint64)
 }
 
 // repairLog makes the log hold the last entry that the state has applied. It

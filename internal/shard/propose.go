@@ -9,6 +9,7 @@ import (
 	"github.com/hashicorp/raft"
 
 	"github.com/synodsync/synod/internal/fsm"
+	"github.com/synodsync/synod/internal/wait"
 )
 
 // Propose commits a command, and returns what the machine made of it. Commands
@@ -26,8 +27,8 @@ func (r *Replica) submit(ctx context.Context, p *proposal) error {
 		return ErrNotLeader
 	}
 	p.done = make(chan struct{})
-	if !r.queue.add(p) {
-		return ErrOverloaded
+	if err := r.queue.add(p); err != nil {
+		return err
 	}
 	withdrawn := ErrTimedOut
 	select {
@@ -60,7 +61,9 @@ func (l *life) propose() {
 		default:
 		}
 		if proposals := l.queue.take(); len(proposals) > 0 {
+			began := time.Now()
 			l.commit(term, proposals)
+			l.queue.pace(time.Since(began))
 			continue
 		}
 		select {
@@ -76,7 +79,7 @@ func (l *life) propose() {
 // open applies an empty entry. A new leader's state may be behind until then.
 func (l *life) open(term uint64) {
 	if _, _, err := l.apply(&fsm.Entry{}); err != nil {
-		sleep(l.ctx, retryDelay)
+		wait.For(l.ctx, retryDelay)
 	} else if l.leads(term) {
 		l.openedAt.Store(new(time.Now()))
 		l.opened.Store(term)

@@ -3,6 +3,7 @@ package shard
 import (
 	"fmt"
 	"testing"
+	"time"
 
 	"github.com/synodsync/synod/internal/expect"
 )
@@ -10,7 +11,7 @@ import (
 // fill adds proposals of one size until the queue refuses, and returns how many it took.
 func fill(q *queue, share func(int) string, size int) (added int) {
 	command := make([]byte, size)
-	for q.add(&proposal{share: share(added), command: command}) {
+	for q.add(&proposal{share: share(added), command: command}) == nil {
 		added++
 	}
 	return added
@@ -23,8 +24,8 @@ func TestOneSpaceCannotFillTheQueue(t *testing.T) {
 	t.Parallel()
 	const size, counted = 1<<20 - proposalBytes, 1 << 20
 	var q queue
-	expect.Equal(t, "taken from one space", fill(&q, oneSpace, size), maxShareBytes/counted)
-	expect.Equal(t, "taken from others then", fill(&q, manySpaces, size), (maxQueueBytes-maxShareBytes)/counted)
+	expect.Equal(t, "taken from one space", fill(&q, oneSpace, size), shareOf(maxQueueBytes)/counted)
+	expect.Equal(t, "taken from others then", fill(&q, manySpaces, size), (maxQueueBytes-shareOf(maxQueueBytes))/counted)
 	q.take()
 	expect.Equal(t, "taken once an entry has left", fill(&q, oneSpace, size), 1)
 	for len(q.take()) > 0 {
@@ -56,8 +57,7 @@ func TestAProposalInAnEntryCannotBeWithdrawn(t *testing.T) {
 	t.Parallel()
 	var q queue
 	withdrawn, taken := new(proposal), new(proposal)
-	q.add(withdrawn)
-	q.add(taken)
+	expect.Must(t, q.add(withdrawn), q.add(taken))
 	expect.Equal(t, "withdrawing one that waits", q.withdraw(withdrawn), true)
 	expect.Equal(t, "commands in the entry", len(q.take()), 1)
 	expect.Equal(t, "withdrawing one that was taken", q.withdraw(taken), false)
@@ -67,5 +67,23 @@ func TestAProposalInAnEntryCannotBeWithdrawn(t *testing.T) {
 func TestOneProposalMayBeLargerThanAShare(t *testing.T) {
 	t.Parallel()
 	var q queue
-	expect.Equal(t, "taken", fill(&q, oneSpace, maxShareBytes+1), 1)
+	expect.Equal(t, "taken", fill(&q, oneSpace, shareOf(maxQueueBytes)+1), 1)
+}
+
+func TestASlowShardLetsLessWait(t *testing.T) {
+	t.Parallel()
+	const size, counted = 1<<20 - proposalBytes, 1 << 20
+	var q queue
+	expect.Must(t, q.add(&proposal{command: make([]byte, size)}), q.add(new(proposal)))
+	q.take()
+	q.pace(maxBacklog / 16)
+	q.waiting[0].since = time.Now().Add(-maxBacklog)
+	expect.Equal(t, "taken from one space", fill(&q, oneSpace, size), shareOf(16*counted)/counted)
+	expect.Equal(t, "its refusal", q.add(&proposal{share: oneSpace(0)}).Error(), ErrShareFull.Error())
+	expect.Equal(t, "taken from others then", fill(&q, manySpaces, size), 9)
+	expect.Equal(t, "their refusal", q.add(&proposal{share: "new", command: make([]byte, size)}).Error(), ErrOverloaded.Error())
+	for len(q.take()) > 0 {
+		q.pace(time.Minute)
+	}
+	expect.Equal(t, "taken once it has caught up", fill(&q, manySpaces, size), maxQueueBytes/counted)
 }

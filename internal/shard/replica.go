@@ -12,6 +12,7 @@ package shard
 import (
 	"context"
 	"errors"
+	"fmt"
 	"log/slog"
 	"slices"
 	"sync"
@@ -28,6 +29,7 @@ import (
 var (
 	ErrNotLeader  = errors.New("the replica does not lead its group")
 	ErrOverloaded = errors.New("too many requests are waiting")
+	ErrShareFull  = fmt.Errorf("%w with the same share", ErrOverloaded)
 	ErrTimedOut   = errors.New("the request waited too long for its turn")
 	ErrDiskFull   = errors.New("the disk is nearly full")
 	ErrUnknown    = errors.New("the request may or may not be applied")

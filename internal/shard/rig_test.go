@@ -61,6 +61,7 @@ type rig struct {
 	*Replica
 	t       *testing.T
 	fs      *vfs.MemFS
+	entries *slowStore
 	config  Config
 	members raft.Configuration
 	// others says where each node that the test plays listens.
@@ -82,9 +83,10 @@ func openRig(t *testing.T, fs *vfs.MemFS) *rig {
 	expect.Must(t, logsErr, dbErr)
 	t.Cleanup(func() { expect.Must(t, logs.Close(), db.Close()) })
 	state, stateErr := fsm.New(fsm.Config{DB: db, Span: store.DirectorySpan(), Machine: new(tape), Log: logger, Fail: fail})
-	log, logErr := raftlog.New(logs.Replica(self.Number), raftlog.NewWatchdog(fail, func(time.Duration) {}))
+	entries := &slowStore{Store: logs.Replica(self.Number)}
+	log, logErr := raftlog.New(entries, raftlog.NewWatchdog(fail, func(time.Duration) {}))
 	expect.Must(t, stateErr, logErr)
-	return &rig{t: t, fs: fs, others: map[string]string{}, config: Config{
+	return &rig{t: t, fs: fs, entries: entries, others: map[string]string{}, config: Config{
 		ID: self, FSM: state, Log: log, KeepLogBytes: 1 << 20, ElectionTimeout: 500 * time.Millisecond, Now: time.Now, Logger: logger, Fail: fail,
 		Condition: func() Condition { return Condition{} }, Logic: func() byte { return fsm.Logic }, Led: func() {}, Installed: func() {},
 	}}
@@ -120,7 +122,7 @@ func (r *rig) applied(index uint64) string {
 	ctx, cancel := context.WithTimeout(r.t.Context(), patience)
 	defer cancel()
 	expect.Must(r.t, r.config.FSM.Await(ctx, index))
-	view, err := r.config.FSM.View()
+	view, err := r.config.FSM.View(context.Background())
 	expect.Must(r.t, err)
 	text := readTape(view)
 	expect.Must(r.t, view.Close())
@@ -149,7 +151,7 @@ func (r *rig) stage(term uint64, entries []entry) (*snapshotOffer, *store.Staged
 	for _, e := range entries {
 		source.Apply(&raft.Log{Index: e.Index, Term: e.Term, Data: e.Data})
 	}
-	view, err := source.View()
+	view, err := source.View(context.Background())
 	expect.Must(r.t, err)
 	var export bytes.Buffer
 	_, err = view.Export(&export)

@@ -1,10 +1,6 @@
 package shard
 
-import (
-	"context"
-	"sync"
-	"time"
-)
+import "sync"
 
 // signal wakes everyone who waits for the next occurrence of something.
 type signal struct {
@@ -35,15 +31,5 @@ func nudge(wake chan<- struct{}) {
 	select {
 	case wake <- struct{}{}:
 	default:
-	}
-}
-
-// sleep reports whether the time passed before the context ended.
-func sleep(ctx context.Context, d time.Duration) bool {
-	select {
-	case <-time.After(d):
-		return true
-	case <-ctx.Done():
-		return false
 	}
 }

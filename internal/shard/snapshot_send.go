@@ -1,6 +1,7 @@
 package shard
 
 import (
+	"context"
 	"errors"
 	"io"
 	"net"
@@ -27,7 +28,7 @@ func (s snapshots) List() ([]*raft.SnapshotMeta, error) {
 }
 
 func (s snapshots) Open(string) (*raft.SnapshotMeta, io.ReadCloser, error) {
-	view, err := s.fsm.View()
+	view, err := s.fsm.View(context.Background())
 	if err != nil {
 		return nil, nil, err
 	}

@@ -9,6 +9,7 @@ import (
 	"github.com/hashicorp/raft"
 
 	"github.com/synodsync/synod/internal/peer"
+	"github.com/synodsync/synod/internal/wait"
 )
 
 const (
@@ -62,6 +63,7 @@ func (l *life) AppendEntries(id raft.ServerID, _ raft.ServerAddress, request *ra
 	}
 	var err error
 	if heartbeat := call.PrevIndex == 0; heartbeat {
+		l.awaitBeat(id)
 		err = send()
 	} else {
 		err = l.persist(id, call.Term, send)
@@ -73,8 +75,20 @@ func (l *life) AppendEntries(id raft.ServerID, _ raft.ServerAddress, request *ra
 	if reply.Condition.Short || l.crowded.Load() {
 		l.noteRoom()
 	}
+	if err := l.config.Log.Stored(l.ctx, call.last()); err != nil {
+		return err
+	}
 	*response = raft.AppendEntriesResponse{Term: reply.Term, LastLog: reply.LastIndex, Success: reply.Success, NoRetryBackoff: reply.NoRetryBackoff}
 	return nil
+}
+
+// awaitBeat holds a heartbeat back until those of the node's other groups go, so
+// that they share a write. One that is late already goes at once.
+func (l *life) awaitBeat(follower raft.ServerID) {
+	period := l.config.ElectionTimeout / 4
+	if delay := wait.Tick(period); time.Since(l.followers.get(follower).heardAt)+delay <= period+period/8 {
+		wait.For(l.ctx, delay)
+	}
 }
 
 func within(logs []*raft.Log, maxBytes int) []*raft.Log {
@@ -97,7 +111,7 @@ func (l *life) callWithin(timeout time.Duration, to raft.ServerID, method peer.M
 func (l *life) persist(follower raft.ServerID, term uint64, send func() error) error {
 	for {
 		err := send()
-		if err == nil || !sleep(l.ctx, retryDelay) || !l.leads(term) ||
+		if err == nil || !wait.For(l.ctx, retryDelay) || !l.leads(term) ||
 			!slices.ContainsFunc(l.members(), func(s raft.Server) bool { return s.ID == follower }) {
 			return err
 		}
@@ -124,7 +138,7 @@ func (l *life) askVote(voter raft.ServerID, call *voteCall) (reply verdict, err 
 	call.From = l.name
 	for deadline := time.Now().Add(l.config.ElectionTimeout); ; {
 		err = l.callWithin(2*l.config.ElectionTimeout, voter, peer.MethodVote, call, &reply)
-		if err == nil || !sleep(l.ctx, retryDelay) || time.Now().After(deadline) {
+		if err == nil || !wait.For(l.ctx, retryDelay) || time.Now().After(deadline) {
 			return reply, err
 		}
 	}

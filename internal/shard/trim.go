@@ -1,6 +1,10 @@
 package shard
 
-import "time"
+import (
+	"time"
+
+	"github.com/synodsync/synod/internal/wait"
+)
 
 const (
 	trimInterval = 500 * time.Millisecond
@@ -12,7 +16,7 @@ const (
 // trimLog keeps the log near its size, until the replica closes.
 func (r *Replica) trimLog() {
 	log, keep := r.config.Log, r.config.KeepLogBytes
-	for sleep(r.ctx, trimInterval) {
+	for wait.For(r.ctx, wait.Tick(trimInterval)) {
 		size := log.Bytes()
 		if size <= keep+keep/4 {
 			continue

@@ -14,10 +14,13 @@ type appendCall struct {
 	Entries             []entry
 }
 
+// last is the entry up to which the call shows the two logs to match.
+func (c *appendCall) last() uint64 { return c.PrevIndex + uint64(len(c.Entries)) }
+
 type entry struct {
 	Index, Term uint64
 	Type        uint8
-	Data        []byte
+	Data        []byte `msg:",zerocopy"`
 }
 
 type appendReply struct {

@@ -58,7 +58,7 @@ func (c *Client) Query(line string) *query.Query {
 // Read answers a query. The answer is zero if the replica is too stale for it.
 func (s *Shard) Read(q *query.Query) render.Answer {
 	s.tb.Helper()
-	answer, err := query.Run(s.FSM, s.Spaces, q)
+	answer, err := query.Run(s.tb.Context(), s.FSM, s.Spaces, q)
 	if errors.Is(err, query.ErrTooStale) {
 		return render.Answer{}
 	}

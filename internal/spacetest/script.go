@@ -39,7 +39,7 @@ func runFile(t *testing.T, path string, rewrite bool) {
 	for i, section := range sections[1:] {
 		title, want, _ := strings.Cut(section, "\n")
 		t.Run(title, func(t *testing.T) {
-			got := NewClient(Open(t, Options{CacheBytes: 1 << 20})).Play(want)
+			got := NewClient(Open(t, Options{CacheBytes: 1 << 20, HoldBytes: 1 << 20})).Play(want)
 			sections[1+i] = title + "\n" + got
 			if diff := cmp.Diff(strings.Split(want, "\n"), strings.Split(got, "\n")); diff != "" && !rewrite {
 				t.Errorf("%s (-want +got):\n%s", path, diff)

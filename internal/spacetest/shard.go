@@ -39,8 +39,8 @@ type Shard struct {
 // Options are a replica's own settings, on which its state must not depend.
 type Options struct {
 	// FS is a new one in memory unless set.
-	FS         vfs.FS
-	CacheBytes int
+	FS                    vfs.FS
+	CacheBytes, HoldBytes int
 	// Wrap, if set, stands between the FSM and its machine.
 	Wrap func(fsm.Machine) fsm.Machine
 	// Unfounded leaves a new replica empty, as one that waits for a snapshot is.
@@ -66,7 +66,7 @@ func Open(tb testing.TB, options Options) *Shard {
 	s.DB, err = store.Open(disk.Disk{FS: s.FS, Log: log, Fail: func(err error) { tb.Error(err) }}, "state")
 	s.must(err)
 	s.FSM, err = fsm.New(fsm.Config{
-		DB: s.DB, Span: Span(), Machine: machine, CacheBytes: options.CacheBytes,
+		DB: s.DB, Span: Span(), Machine: machine, CacheBytes: options.CacheBytes, HoldBytes: options.HoldBytes,
 		Log: log, Fail: func(err error) { s.Failure = err },
 	})
 	s.must(err)

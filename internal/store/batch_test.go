@@ -14,20 +14,20 @@ import (
 	"github.com/synodsync/synod/internal/store"
 )
 
-// Whether a row is pending, cached or on disk depends on a replica's batching,
+// Whether a row is pending, held, cached or on disk depends on a replica's batching,
 // so no read may tell them apart. A seed is in its subtest's name.
 func TestBatchReadsLikeAMap(t *testing.T) {
 	entities := []string{"a", "a\x01", "ab", "b", "c", "é"}
-	for seed := range uint64(8) {
+	for seed := range uint64(32) {
 		t.Run(fmt.Sprint("seed=", seed), func(t *testing.T) {
 			random := rand.New(rand.NewPCG(seed, 0))
-			batch := open(t, newDisk(t)).NewBatch(whole, int(seed)*300)
+			batch := open(t, newDisk(t)).NewBatch(whole, int(seed%8)*300)
 			defer batch.Close()
 			space, neighbour := batch.Space("s"), batch.Space("s2")
 			model, marked, mark := map[string]int64{}, map[string]int64{}, 0
-			for step := range int64(500) {
+			for step := range int64(2000) {
 				entity := entities[random.IntN(len(entities))]
-				switch random.IntN(12) {
+				switch random.IntN(16) {
 				case 0:
 					space.Clear()
 					clear(model)
@@ -35,10 +35,12 @@ func TestBatchReadsLikeAMap(t *testing.T) {
 					space.Undo(mark)
 					model = maps.Clone(marked)
 				case 2, 3:
-					expect.Must(t, batch.Commit(store.Position{Index: 1}))
+					expect.Must(t, batch.Settle(store.Position{Index: 1}))
 					fallthrough
 				case 4:
 					marked, mark = maps.Clone(model), space.Mark()
+				case 6:
+					expect.Must(t, batch.Write())
 				case 5:
 					neighbour.Put(engine.RecordKey("notes", entity), new(engine.Record))
 					space.Put(engine.RecordKey("notes2", entity), new(engine.Record))
@@ -54,6 +56,10 @@ func TestBatchReadsLikeAMap(t *testing.T) {
 				}
 				if diff := cmp.Diff(model, got); diff != "" {
 					t.Fatalf("step %d (-want +got):\n%s", step, diff)
+				}
+				// Listing writes what is held, so most steps go without it.
+				if random.IntN(6) > 0 {
+					continue
 				}
 				for _, after := range []string{"", entity} {
 					want := slices.DeleteFunc(slices.Sorted(maps.Keys(model)), func(e string) bool { return e <= after })

@@ -30,8 +30,8 @@ func (c *cache) get(key []byte) engine.Row {
 	return row
 }
 
-func (c *cache) has(key string) bool {
-	return c.young[key] != nil || c.old[key] != nil
+func (c *cache) has(key []byte) bool {
+	return c.young[string(key)] != nil || c.old[string(key)] != nil
 }
 
 func (c *cache) put(key string, row engine.Row) {

@@ -1,10 +1,11 @@
 package store
 
 import (
+	"bytes"
 	"errors"
+	"hash/maphash"
 	"iter"
 	"slices"
-	"strings"
 
 	"github.com/cockroachdb/pebble/v2"
 
@@ -16,19 +17,23 @@ import (
 func (s *spaceBatch) Entities(collection, after string) iter.Seq[string] {
 	return func(yield func(string) bool) {
 		b := s.batch
+		// That leaves only a few writes to merge.
+		if b.Write() != nil {
+			return
+		}
 		prefix := s.keys.append(nil, engine.RecordKey(collection, ""))
 		start := string(prefix) + after + "\x01"
 		emit := func(key string) bool {
-			row, written := b.pending([]byte(key))
+			row, _, written := b.journal.find([]byte(key), uint32(maphash.String(b.seed, key)))
 			return written && row == nil || yield(key[len(prefix):len(key)-1])
 		}
 		pending := b.pendingKeys(string(prefix), start)
 
 		stored, err := b.db.pebble.NewIter(&pebble.IterOptions{LowerBound: []byte(start), UpperBound: prefixEnd(prefix)})
-		if b.fail(err); err != nil {
+		if !b.check(err) {
 			return
 		}
-		defer func() { b.fail(errors.Join(stored.Error(), stored.Close())) }()
+		defer func() { b.check(errors.Join(stored.Error(), stored.Close())) }()
 		for more := stored.First(); more || len(pending) > 0; {
 			var key string
 			if more && (len(pending) == 0 || string(stored.Key()) <= pending[0]) {
@@ -49,11 +54,11 @@ func (s *spaceBatch) Entities(collection, after string) iter.Seq[string] {
 }
 
 func (b *Batch) pendingKeys(prefix, start string) (keys []string) {
-	for key := range b.latest {
-		if key >= start && strings.HasPrefix(key, prefix) {
-			keys = append(keys, key)
+	for i := range b.journal.writes {
+		if key := b.journal.writes[i].key.of(b.journal.keys); string(key) >= start && bytes.HasPrefix(key, []byte(prefix)) {
+			keys = append(keys, string(key))
 		}
 	}
 	slices.Sort(keys)
-	return keys
+	return slices.Compact(keys)
 }

@@ -42,7 +42,8 @@ func write(tb testing.TB, db *store.DB, span store.Span, index uint64, spaces ..
 	for _, space := range spaces {
 		batch.Space(space).Put(engine.RecordKey("notes", "n"), &engine.Record{Version: 1})
 	}
-	expect.Must(tb, batch.Commit(store.Position{Index: index, Term: 1}))
+	expect.Must(tb, batch.Settle(store.Position{Index: index, Term: 1}))
+	expect.Must(tb, batch.Write())
 }
 
 func export(tb testing.TB, db *store.DB, span store.Span) []byte {

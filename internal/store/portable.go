@@ -6,6 +6,8 @@ import (
 	"fmt"
 
 	"github.com/cockroachdb/pebble/v2"
+
+	"github.com/synodsync/synod/internal/engine"
 )
 
 // Portable names a key of a shard's export in a way that holds for any number of
@@ -23,15 +25,15 @@ func Portable(key []byte) (space, rest []byte, ok bool) {
 	}
 }
 
-// PutPortable writes a row under the name that Portable gave its key. The batch
-// must not have read the space since it was cleared.
+// PutPortable writes a row under the name that Portable gave its key.
 func (b *Batch) PutPortable(space string, rest, value []byte) {
-	key := append(b.span.appendOwn(b.key[:0], tagSpaces), space...)
-	if keys := b.span.keysOf(space); len(rest) > 0 {
-		key = append(keys.appendPrefix(b.key[:0]), rest...)
+	keys, table := b.span.keysOf(space), engine.TableSpace
+	if len(rest) == 0 {
+		b.key = keys.append(b.key[:0], engine.Key{Table: table})
+	} else {
+		b.key, table = append(keys.appendPrefix(b.key[:0]), rest...), engine.Table(rest[0])
 	}
-	b.key = key
-	b.put(write{key: string(key), row: new(encodedRow(value))})
+	b.put(b.key, table, new(encodedRow(value)))
 }
 
 type encodedRow []byte
@@ -46,7 +48,7 @@ func (r *encodedRow) UnmarshalMsg(src []byte) ([]byte, error) {
 
 // ClearSpaces deletes every space of the shard.
 func (b *Batch) ClearSpaces() {
-	b.clear(string(b.span.appendOwn(nil, tagSpaces)), string(b.span.end))
+	b.clear(b.span.appendOwn(nil, tagSpaces), b.span.end)
 }
 
 // Wipe deletes all of a group's state, durably. Its FSM must be closed.

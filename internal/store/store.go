@@ -34,9 +34,11 @@ func Open(d disk.Disk, dir string) (*DB, error) {
 	options := &pebble.Options{
 		MemTableSize:                MemtableBytes,
 		MemTableStopWritesThreshold: 4,
-		L0CompactionThreshold:       4,
-		L0StopWritesThreshold:       24,
-		LBaseMaxBytes:               256 << 20,
+		// A deep first level has fewer bytes rewritten. It slows a lookup, but the
+		// filter spares most writes theirs.
+		L0CompactionThreshold: 16,
+		L0StopWritesThreshold: 36,
+		LBaseMaxBytes:         256 << 20,
 	}
 	options.TargetFileSizes[0] = 8 << 20
 	options.Levels[0] = pebble.LevelOptions{BlockSize: 16 << 10, FilterPolicy: bloom.FilterPolicy(10)}
@@ -55,6 +57,12 @@ func Open(d disk.Disk, dir string) (*DB, error) {
 		return nil, fmt.Errorf("clear %s: %w", staging, err)
 	}
 	return &DB{pebble: db, options: options, staging: staging}, nil
+}
+
+// keepsUp reports whether compactions do. Only writes through the memtable wait
+// for them when they do not.
+func (db *DB) keepsUp() bool {
+	return int(db.pebble.Metrics().Levels[0].Sublevels) < db.options.L0StopWritesThreshold
 }
 
 // Sync makes every committed batch durable.

@@ -6,6 +6,7 @@ import (
 	"math/rand/v2"
 	"os"
 	"path/filepath"
+	"strings"
 	"sync"
 	"sync/atomic"
 
@@ -88,7 +89,7 @@ func makeDurably(fs vfs.FS, dir string) error {
 }
 
 func (d *Disk) admit(memory *vfs.MemFS, op errorfs.Op) error {
-	if op.Kind == errorfs.OpCreate && d.NoSnapshots.Load() && filepath.Base(filepath.Dir(op.Path)) == "staging" {
+	if op.Kind == errorfs.OpCreate && d.NoSnapshots.Load() && strings.HasPrefix(filepath.Base(op.Path), "snapshot-") {
 		return ErrDisk
 	}
 	if op.Kind != errorfs.OpFileSync && op.Kind != errorfs.OpFileSyncData && op.Kind != errorfs.OpFileSyncTo {

@@ -4,6 +4,8 @@ import (
 	"context"
 	"strings"
 	"time"
+
+	"github.com/synodsync/synod/internal/wait"
 )
 
 // ambush ends a node, or all, just as one logs a step that has others to follow.
@@ -29,7 +31,7 @@ func (e *episode) ambush() {
 	} else {
 		e.down(e.Cluster.Kill(victims...), victims...)
 	}
-	sleep(e.ctx, min(e.length, longest)/4)
+	wait.For(e.ctx, min(e.length, longest)/4)
 }
 
 // awaitStep returns the first of the steps that a node logs from now on, or "".
@@ -47,7 +49,7 @@ func (e *episode) awaitStep(steps []string) (node int, step string) {
 			}
 			read[node] = len(log)
 		}
-		if !sleep(ctx, poll) {
+		if !wait.For(ctx, poll) {
 			return 0, ""
 		}
 	}

@@ -5,6 +5,7 @@ import (
 	"syscall"
 
 	"github.com/synodsync/synod/internal/testcluster"
+	"github.com/synodsync/synod/internal/wait"
 	"github.com/synodsync/synod/protocol"
 )
 
@@ -84,5 +85,5 @@ func (e *episode) destroy(damage func(victim int) (done bool)) {
 	if e.down(e.Cluster.Kill(victim), victim); damage(victim) {
 		e.doomed = member(status, victim).ID
 	}
-	sleep(e.ctx, min(e.length, longest)/4)
+	wait.For(e.ctx, min(e.length, longest)/4)
 }

@@ -6,6 +6,7 @@ import (
 	"time"
 
 	"github.com/synodsync/synod/internal/testcluster"
+	"github.com/synodsync/synod/internal/wait"
 	"github.com/synodsync/synod/protocol"
 )
 
@@ -23,7 +24,7 @@ func (e *episode) join() {
 		if !e.nodes[i].inService.Swap(true) {
 			e.begin("%s", names(i))
 			e.claim(i)()
-			sleep(e.ctx, min(e.length, longest))
+			wait.For(e.ctx, min(e.length, longest))
 			return
 		}
 	}
@@ -80,7 +81,7 @@ func (e *episode) retire(victim int) {
 func (e *episode) awaitRemoval(ctx context.Context, victim, witness int) bool {
 	ctx, cancel := context.WithTimeout(ctx, removalPatience)
 	defer cancel()
-	for sleep(ctx, restartDelay) {
+	for wait.For(ctx, restartDelay) {
 		if status, ok := e.latestStatus(witness); ok && member(status, victim) == nil {
 			return true
 		}

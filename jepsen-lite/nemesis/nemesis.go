@@ -16,6 +16,7 @@ import (
 	"time"
 
 	"github.com/synodsync/synod/internal/testcluster"
+	"github.com/synodsync/synod/internal/wait"
 	"github.com/synodsync/synod/jepsen-lite/history"
 )
 
@@ -70,7 +71,7 @@ func (n *Nemesis) Storm(ctx context.Context) error {
 		faults := slices.DeleteFunc(slices.Clone(chosen), func(f fault) bool { return f.lane != lane })
 		random := rand.New(rand.NewPCG(n.random.Uint64(), uint64(i)))
 		lanes.Go(func() {
-			for len(faults) > 0 && sleep(ctx, between(random, 0, calm)) {
+			for len(faults) > 0 && wait.For(ctx, between(random, 0, calm)) {
 				n.inject(ctx, faults[random.IntN(len(faults))], random.Uint64())
 			}
 		})
@@ -161,7 +162,7 @@ func (e *episode) endure() {
 	if e.length == longFault {
 		time.Sleep(e.length)
 	} else {
-		sleep(e.ctx, e.length)
+		wait.For(e.ctx, e.length)
 	}
 }
 
@@ -169,15 +170,6 @@ func (e *episode) oneIn(n int) bool { return e.random.IntN(n) == 0 }
 
 func between(random *rand.Rand, least, most time.Duration) time.Duration {
 	return least + time.Duration(random.Int64N(int64(most-least)))
-}
-
-// sleep reports whether the context is still live.
-func sleep(ctx context.Context, d time.Duration) bool {
-	select {
-	case <-time.After(d):
-	case <-ctx.Done():
-	}
-	return ctx.Err() == nil
 }
 
 func names(nodes ...int) string {

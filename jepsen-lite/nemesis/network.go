@@ -4,6 +4,8 @@ import (
 	"context"
 	"slices"
 	"time"
+
+	"github.com/synodsync/synod/internal/wait"
 )
 
 // links returns the links from each of some nodes to each of some others.
@@ -77,9 +79,9 @@ func (e *episode) flap() {
 	for ctx.Err() == nil {
 		leader := e.lineup(true)[:1]
 		e.must(e.Cluster.Shape(bothWays(leader, e.apartFrom(leader...), 0)))
-		sleep(ctx, between(e.random, 200*time.Millisecond, 1200*time.Millisecond))
+		wait.For(ctx, between(e.random, 200*time.Millisecond, 1200*time.Millisecond))
 		e.must(e.Cluster.Shape(nil))
-		sleep(ctx, between(e.random, 0, 200*time.Millisecond))
+		wait.For(ctx, between(e.random, 0, 200*time.Millisecond))
 	}
 }
 

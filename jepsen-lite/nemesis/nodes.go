@@ -2,6 +2,8 @@ package nemesis
 
 import (
 	"time"
+
+	"github.com/synodsync/synod/internal/wait"
 )
 
 func (e *episode) kill(victims []int) {
@@ -32,7 +34,7 @@ func (e *episode) pause() {
 		processes.Pause(victim)
 		defer processes.Resume(victim)
 	}
-	sleep(e.ctx, electionTime)
+	wait.For(e.ctx, electionTime)
 	e.endure()
 }
 
@@ -41,7 +43,7 @@ func (e *episode) powerOff(victims []int, percent int) {
 	defer e.claim(victims...)()
 	e.begin("%s, keeping %d%% of unsynced writes", names(victims...), percent)
 	e.down(e.Cluster.(Hardware).PowerOff(victims, percent, seed), victims...)
-	sleep(e.ctx, min(e.length, longest)/4)
+	wait.For(e.ctx, min(e.length, longest)/4)
 }
 
 func (e *episode) readdress() {

@@ -9,6 +9,7 @@ import (
 	"time"
 
 	"github.com/synodsync/synod/internal/testcluster"
+	"github.com/synodsync/synod/internal/wait"
 	"github.com/synodsync/synod/jepsen-lite/history"
 )
 
@@ -42,7 +43,7 @@ func (n *Nemesis) Supervise(ctx context.Context) {
 	var supervisors sync.WaitGroup
 	for _, node := range n.nodes {
 		supervisors.Go(func() {
-			for sleep(ctx, restartDelay) {
+			for wait.For(ctx, restartDelay) {
 				n.claim(node.index)()
 			}
 		})
