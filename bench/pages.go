@@ -72,7 +72,7 @@ func checkPage(page []record, writers []*writer) error {
 // latestCursor syncs a whole space, for the cursor at its end.
 func (c *synodClient) latestCursor(ctx context.Context, space string) (string, error) {
 	var cursor string
-	err := c.eachPage(ctx, space, "", func(page *synodPage) error {
+	err := c.eachPage(ctx, space, func(page *synodPage) error {
 		cursor = page.Cursor
 		return nil
 	})

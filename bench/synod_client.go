@@ -83,7 +83,7 @@ func (c *synodClient) read(ctx context.Context, space, entity string) ([]byte, e
 }
 
 func (c *synodClient) records(ctx context.Context, space string, take func([]record) error) error {
-	return c.eachPage(ctx, space, "", func(page *synodPage) error {
+	return c.eachPage(ctx, space, func(page *synodPage) error {
 		if len(page.Records) == 0 || page.Records[0].Fields.Value != "" {
 			return take(page.appendRecords(nil))
 		}
@@ -95,16 +95,8 @@ func (c *synodClient) records(ctx context.Context, space string, take func([]rec
 	})
 }
 
-func (c *synodClient) changes(ctx context.Context, space string, _ int) (all []record, err error) {
-	err = c.eachPage(ctx, space, "0", func(page *synodPage) error {
-		all = page.appendRecords(all)
-		return nil
-	})
-	return all, err
-}
-
-func (c *synodClient) eachPage(ctx context.Context, space, cursor string, take func(*synodPage) error) error {
-	for {
+func (c *synodClient) eachPage(ctx context.Context, space string, take func(*synodPage) error) error {
+	for cursor := ""; ; {
 		path := "/v1/spaces/" + space + "/pull?limit=" + strconv.Itoa(pageSize)
 		if cursor != "" {
 			path += "&cursor=" + url.QueryEscape(cursor)

@@ -7,13 +7,14 @@ import (
 	"errors"
 	"fmt"
 	"net/http"
+	"strconv"
 
 	"github.com/goccy/go-json"
 )
 
 // openStream returns once the node has begun to stream a space's pages.
-func (c *synodClient) openStream(ctx context.Context, space string) (*http.Response, error) {
-	c.conn.encode(http.MethodGet, "/v1/spaces/"+space+"/pull", c.tokens.reader, "Accept: text/event-stream\r\n", nil)
+func (c *synodClient) openStream(ctx context.Context, space, query string) (*http.Response, error) {
+	c.conn.encode(http.MethodGet, "/v1/spaces/"+space+"/pull"+query, c.tokens.reader, "Accept: text/event-stream\r\n", nil)
 	if err := c.conn.send(ctx); err != nil {
 		return nil, err
 	}
@@ -25,7 +26,23 @@ func (c *synodClient) openStream(ctx context.Context, space string) (*http.Respo
 }
 
 func (c *synodClient) watch(ctx context.Context, space string) (func() ([]record, error), error) {
-	response, err := c.openStream(ctx, space) //nolint:bodyclose // It ends with the connection.
+	return c.follow(ctx, space, "")
+}
+
+// changes reads a stream, as a client that is live does, and as a peer's watch does.
+func (c *synodClient) changes(ctx context.Context, space string, count int) (all []record, err error) {
+	defer c.close()
+	next, err := c.follow(ctx, space, "?cursor=0&limit="+strconv.Itoa(pageSize))
+	for err == nil && len(all) < count {
+		var records []record
+		records, err = next()
+		all = append(all, records...)
+	}
+	return all, err
+}
+
+func (c *synodClient) follow(ctx context.Context, space, query string) (func() ([]record, error), error) {
+	response, err := c.openStream(ctx, space, query) //nolint:bodyclose // It ends with the connection.
 	if err != nil {
 		return nil, err
 	}
