@@ -6,8 +6,6 @@ import (
 	"fmt"
 	"log/slog"
 	"net"
-	"os"
-	"runtime/debug"
 	"time"
 
 	"github.com/synodsync/synod/internal/auth"
@@ -57,14 +55,10 @@ type serveCommand struct {
 
 func (c *serveCommand) Run(stop context.Context, streams *console) error {
 	log := slog.New(slog.NewTextHandler(streams.err, &slog.HandlerOptions{Level: c.LogLevel}))
-	// Most of the heap is cached bytes, which are cheap to collect around. Go's
-	// default would let as much garbage again pile up beside them.
-	if os.Getenv("GOGC") == "" {
-		debug.SetGCPercent(50)
-	}
 	// Secrets and keys stay fresh until the last request has been answered.
 	ctx, cancel := context.WithCancel(context.WithoutCancel(stop))
 	defer cancel()
+	go paceCollector(ctx)
 
 	secrets, err := watchSecrets(ctx, c.SecretFile, log)
 	if err != nil {

@@ -104,9 +104,5 @@ func (n *Node) queryHere(ctx context.Context, l *local, q *query.Query) (render.
 			return render.Answer{}, shard.ErrOverloaded
 		}
 	}
-	answer, err := query.Run(ctx, l.state, l.spaces, q)
-	if err != nil && ctx.Err() != nil {
-		err = shard.ErrTimedOut
-	}
-	return answer, err
+	return query.Run(ctx, l.state, l.spaces, q)
 }

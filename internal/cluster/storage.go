@@ -69,6 +69,8 @@ func (s *storage) open(config *Config, fail func(error)) (err error) {
 		return err
 	}
 	s.closers = append(s.closers, s.state)
+	// With a small cache, shards hold too little for tables of the usual size.
+	s.state.TableBytes = min(s.state.TableBytes, int(config.CacheBytes/32))
 	if s.bolt, err = raftlog.OpenBolt(filepath.Join(dir, directoryFile)); err != nil {
 		return err
 	}

@@ -30,7 +30,7 @@ func (n *Node) sweep() {
 				continue
 			}
 			due, last, err := n.findDue(l, after[g.id])
-			if err != nil && !errors.Is(err, fsm.ErrClosed) {
+			if err != nil && !errors.Is(err, fsm.ErrClosed) && n.ctx.Err() == nil {
 				n.fail(err)
 				return
 			}

@@ -15,8 +15,11 @@ import (
 // awaitTime is how long one node waits on another for a space to change.
 const awaitTime = 5 * time.Second
 
-// restPerReader is several times what it costs a processor to serve one reader.
-const restPerReader = 200 * time.Microsecond
+const (
+	// restPerReader is several times what it costs a processor to serve one reader.
+	restPerReader = 200 * time.Microsecond
+	maxRest       = time.Second
+)
 
 // watchers wakes the readers who wait for a space to change. A reader is told
 // only to look again, so a slow one holds nothing and delays nobody.
@@ -127,7 +130,7 @@ func (all *watchers) changed(e *watched) {
 		})
 		return
 	}
-	e.restUntil = now.Add(time.Duration(len(e.readers)) * restPerReader / time.Duration(runtime.GOMAXPROCS(0)))
+	e.restUntil = now.Add(min(time.Duration(len(e.readers))*restPerReader/time.Duration(runtime.GOMAXPROCS(0)), maxRest))
 	e.wake()
 }
 
@@ -194,10 +197,10 @@ func (n *Node) awaitHere(ctx context.Context, l *local, e *errand) (render.Answe
 	if err := l.replica.Barrier(ctx); err != nil {
 		return render.Answer{}, err
 	}
-	ctx, cancel := context.WithTimeout(ctx, awaitTime)
+	waiting, cancel := context.WithTimeout(ctx, awaitTime)
 	defer cancel()
 	for changed := l.replica.Changed(); ; {
-		now, err := l.mark(n.ctx, e.Space)
+		now, err := l.mark(ctx, e.Space)
 		if err != nil || string(now) != string(e.Payload) {
 			return render.Answer{Body: now}, err
 		}
@@ -205,7 +208,7 @@ func (n *Node) awaitHere(ctx context.Context, l *local, e *errand) (render.Answe
 		case <-w.Changed:
 			continue
 		case <-changed:
-		case <-ctx.Done():
+		case <-waiting.Done():
 		}
 		return render.Answer{Body: now}, nil
 	}

@@ -25,7 +25,6 @@ func (n *Node) Write(ctx context.Context, g *Grant, request *engine.Request) ren
 				continue
 			}
 		}
-		t.group.noteRefusal(g.Space, err)
 		return t.finish(answer, err)
 	}
 }
@@ -43,7 +42,9 @@ func (t *trip) propose(ctx context.Context, known *knowledge, request *engine.Re
 	}
 	// Pruning and erasing make room, and a sync is part of a read.
 	urgent := request.Erase || request.PruneThrough > 0 || request.Sync != nil
-	return t.toLeader(ctx, &errand{Task: taskPropose, Group: t.group.id, Space: request.Space, Payload: payload, Urgent: urgent})
+	answer, err := t.toLeader(ctx, &errand{Task: taskPropose, Group: t.group.id, Space: request.Space, Payload: payload, Urgent: urgent})
+	t.group.noteRefusal(request.Space, err)
+	return answer, err
 }
 
 // claimIDs claims a push's ids across the cluster, and marks those that another

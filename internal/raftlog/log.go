@@ -43,6 +43,8 @@ type Log struct {
 	watchdog *Watchdog
 	// early is the latest write that did not wait for the disk.
 	early atomic.Pointer[earlyWrite]
+	// dropping keeps a Reset from leaving a gap after entries that Trim has yet to delete.
+	dropping sync.Mutex
 
 	mu          sync.Mutex
 	first, last uint64
@@ -239,8 +241,10 @@ func (l *Log) DeleteRange(index, last uint64) error {
 }
 
 // Reset replaces all entries with a stand-in for the one at index, which the
-// state holds already. Nothing else may use the log meanwhile.
+// state holds already. Only Trim may use the log meanwhile.
 func (l *Log) Reset(index, term uint64) error {
+	l.dropping.Lock()
+	defer l.dropping.Unlock()
 	l.mu.Lock()
 	first, last := l.first, l.last
 	l.first, l.last, l.start, l.end, l.tail = 0, 0, 0, 0, nil
@@ -252,8 +256,14 @@ func (l *Log) Reset(index, term uint64) error {
 }
 
 // Trim drops old entries, but keeps the one at keepIndex and all after it, and
-// at least keepBytes of them.
-func (l *Log) Trim(keepIndex uint64, keepBytes int64) error {
+// at least keepBytes of them. It holds order while the log's start moves, and not
+// while the disk works.
+func (l *Log) Trim(keepIndex uint64, keepBytes int64, order sync.Locker) error {
+	order.Lock()
+	unlock := sync.OnceFunc(order.Unlock)
+	defer unlock()
+	l.dropping.Lock()
+	defer l.dropping.Unlock()
 	l.mu.Lock()
 	first, end := l.first, l.end
 	l.mu.Unlock()
@@ -271,5 +281,6 @@ func (l *Log) Trim(keepIndex uint64, keepBytes int64) error {
 	l.mu.Lock()
 	l.first, l.start = first+drop, start
 	l.mu.Unlock()
+	unlock()
 	return l.write(func() error { return l.store.DeleteRange(first, first+drop-1) })
 }

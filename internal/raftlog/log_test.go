@@ -6,6 +6,7 @@ import (
 	"math/rand/v2"
 	"path/filepath"
 	"strings"
+	"sync"
 	"testing"
 	"time"
 
@@ -117,7 +118,7 @@ func TestRandomUseMatchesAList(t *testing.T) {
 				}
 				want = want[:kept]
 			case 2, 3:
-				expect.Must(t, f.Trim(want[kept-1].Index, 0))
+				expect.Must(t, f.Trim(want[kept-1].Index, 0, new(sync.Mutex)))
 				want = want[kept-1:]
 			case 4:
 				want = []*raft.Log{{Index: want[kept-1].Index + uint64(random.IntN(20)), Term: term, Type: raft.LogNoop}}
@@ -151,7 +152,7 @@ func TestTrimmingKeepsEnoughBytesAndWhatIsNeeded(t *testing.T) {
 			{keepIndex: 30, keepBytes: 501, wantFirst: 24},
 			{keepIndex: 30, keepBytes: 0, wantFirst: 30},
 		} {
-			expect.Must(t, f.Trim(step.keepIndex, step.keepBytes))
+			expect.Must(t, f.Trim(step.keepIndex, step.keepBytes, new(sync.Mutex)))
 			wantEntries(t, f.Log, all[step.wantFirst-1:])
 		}
 	})
@@ -244,5 +245,34 @@ func TestABoltFileOfANewerFormatIsRefused(t *testing.T) {
 	expect.Must(t, store.Set([]byte("format"), []byte("999")), store.Close())
 	if _, err := OpenBolt(path); err == nil || !strings.Contains(err.Error(), "run a newer Synod") {
 		t.Errorf("got %v", err)
+	}
+}
+
+func TestEntriesInFilesAreTrimmedWithNoCompaction(t *testing.T) {
+	t.Parallel()
+	fs := vfs.NewCrashableMem()
+	shared := openShared(t, fs)
+	const rounds, replicas, kept = 24, 3, 12
+	var logs []*fixture
+	for number := range uint32(replicas) {
+		logs = append(logs, &fixture{reopenStore: func() Store { return shared.Replica(number) }})
+		logs[number].reopen(t)
+	}
+	for index := uint64(1); index <= rounds; index++ {
+		for _, f := range logs {
+			expect.Must(t, f.StoreLogs(entries(index, index, 1, 64<<10)))
+		}
+		expect.Must(t, shared.db.Flush())
+		for _, f := range logs {
+			expect.Must(t, f.Trim(max(index, kept)-kept+1, 0, new(sync.Mutex)))
+		}
+	}
+	expect.Equal(t, "bytes rewritten", shared.db.Metrics().Total().TableBytesCompacted, 0)
+
+	shared = openShared(t, fs.CrashClone(vfs.CrashCloneCfg{}))
+	for _, f := range logs {
+		f.reopen(t)
+		first, last := f.Bounds()
+		expect.Equal(t, "the bounds after a power loss", []uint64{first, last}, []uint64{rounds - kept + 1, rounds})
 	}
 }

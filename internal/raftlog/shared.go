@@ -157,15 +157,20 @@ func (s *section) StoreLogs(logs []*raft.Log) error {
 	return errors.Join(batch.Commit(pebble.Sync), batch.Close())
 }
 
-// DeleteRange needs no sync: the write that replaces the entries brings one,
-// and trimmed entries do no harm if they come back.
+// DeleteRange may not be synced: the write that replaces the entries brings a
+// sync, and trimmed entries do no harm if they come back.
 func (s *section) DeleteRange(first, last uint64) error {
-	oldest, err := s.FirstIndex()
+	files, err := s.db.NewIter(&pebble.IterOptions{LowerBound: s.entryKey(last), UpperBound: s.entryKey(last + 1), OnlyReadGuaranteedDurable: true})
 	if err != nil {
 		return err
 	}
-	if first <= oldest {
-		// A tombstone would free nothing until a compaction, and would cause one.
+	flushed := files.First()
+	if err := files.Close(); err != nil {
+		return err
+	}
+	// A tombstone would free the entries in files only by a compaction. Excising
+	// those in a memtable would force a flush.
+	if flushed {
 		return s.db.Excise(context.Background(), pebble.KeyRange{Start: s.entryKey(first), End: s.entryKey(last + 1)})
 	}
 	return s.db.DeleteRange(s.entryKey(first), s.entryKey(last+1), pebble.NoSync)

@@ -94,7 +94,7 @@ func TestASnapshotThatWasOvertakenErasesNothing(t *testing.T) {
 
 	r.accept(appendCall{Term: 2, PrevIndex: 6, PrevTerm: 2, Commit: 6})
 	r.applied(6)
-	expect.Must(t, r.config.Log.Trim(6, 0))
+	expect.Must(t, r.config.Log.Trim(6, 0, &r.order))
 	expect.Equal(t, "the answer once only the state covers it", r.offer(offer, staged), verdict{Term: 2, Granted: true})
 	expect.Equal(t, "the state", r.applied(founded), "abcd")
 }

@@ -82,7 +82,7 @@ func openRig(t *testing.T, fs *vfs.MemFS) *rig {
 	db, dbErr := store.Open(d, "state")
 	expect.Must(t, logsErr, dbErr)
 	t.Cleanup(func() { expect.Must(t, logs.Close(), db.Close()) })
-	state, stateErr := fsm.New(fsm.Config{DB: db, Span: store.DirectorySpan(), Machine: new(tape), Log: logger, Fail: fail})
+	state, stateErr := fsm.New(fsm.Config{DB: db, Span: store.DirectorySpan(), Machine: new(tape), HoldBytes: 1 << 20, Log: logger, Fail: fail})
 	entries := &slowStore{Store: logs.Replica(self.Number)}
 	log, logErr := raftlog.New(entries, raftlog.NewWatchdog(fail, func(time.Duration) {}))
 	expect.Must(t, stateErr, logErr)

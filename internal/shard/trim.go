@@ -1,6 +1,7 @@
 package shard
 
 import (
+	"math/rand/v2"
 	"time"
 
 	"github.com/synodsync/synod/internal/wait"
@@ -21,6 +22,10 @@ func (r *Replica) trimLog() {
 		if size <= keep+keep/4 {
 			continue
 		}
+		// Trimming holds up the node's log for a moment, so replicas take turns.
+		if !wait.For(r.ctx, rand.N(trimInterval)) { //nolint:gosec // It only spreads the load.
+			return
+		}
 		applied := r.config.FSM.Position().Index
 		needed := applied
 		if size <= keep+maxHeldLogBytes {
@@ -32,9 +37,7 @@ func (r *Replica) trimLog() {
 		// The log is the state's only journal, so the state goes to disk first.
 		err := r.config.FSM.Sync()
 		if err == nil {
-			r.order.Lock()
-			err = log.Trim(needed, keep)
-			r.order.Unlock()
+			err = log.Trim(needed, keep, &r.order)
 		}
 		if err != nil {
 			r.config.Fail(err)

@@ -25,13 +25,17 @@ type Batch struct {
 	// stored is opened by the first read that needs it, and closed by Settle and Write.
 	stored *View
 
+	// listed says that entities have been listed since Settle.
+	listed bool
+
 	seed maphash.Seed
 	key  []byte
 	err  error
 }
 
 // NewBatch returns the batch of the group with this span. There must be no other.
-// It caches cacheBytes of rows, and takes twice as much for its filter.
+// It caches cacheBytes of rows, and takes twice as much for its filter, and
+// that again while it builds a new one.
 func (db *DB) NewBatch(span Span, cacheBytes int) *Batch {
 	return &Batch{
 		db: db, span: span, seed: maphash.MakeSeed(),
@@ -79,6 +83,9 @@ func (b *Batch) get(key []byte, table engine.Table, fresh func() engine.Row) eng
 		return nil
 	}
 	row, encoded, found := b.journal.find(key, uint32(hash))
+	if restored, ok := row.(*encodedRow); ok {
+		encoded = *restored
+	}
 	if len(encoded) > 0 {
 		if row = fresh(); !b.check(decode(key, encoded, row)) {
 			return nil
@@ -104,7 +111,7 @@ func (b *Batch) get(key []byte, table engine.Table, fresh func() engine.Row) eng
 func (b *Batch) load(key []byte, fresh func() engine.Row) engine.Row {
 	if b.stored == nil {
 		var err error
-		if b.stored, err = b.db.View(b.span); !b.check(err) {
+		if b.stored, err = b.db.view(b.span, b.filter.bits == nil); !b.check(err) {
 			return nil
 		}
 	}
@@ -153,8 +160,9 @@ func (b *Batch) Settle(position Position) error {
 		b.err = fmt.Errorf("write state: %w", err)
 		return b.err
 	}
-	// Each read is compared with every range that is yet to be deleted.
-	if b.check(b.tendFilter()); len(b.journal.clears) > 0 {
+	// Each read looks at all of the journal's ranges, and each listing at all of its keys.
+	if b.check(b.tendFilter()); len(b.journal.clears) > 0 || b.listed {
+		b.listed = false
 		return b.Write()
 	}
 	return b.err

@@ -57,7 +57,7 @@ func TestBatchReadsLikeAMap(t *testing.T) {
 				if diff := cmp.Diff(model, got); diff != "" {
 					t.Fatalf("step %d (-want +got):\n%s", step, diff)
 				}
-				// Listing writes what is held, so most steps go without it.
+				// Listing makes the next Settle write, so most steps go without it.
 				if random.IntN(6) > 0 {
 					continue
 				}

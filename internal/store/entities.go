@@ -17,15 +17,12 @@ import (
 func (s *spaceBatch) Entities(collection, after string) iter.Seq[string] {
 	return func(yield func(string) bool) {
 		b := s.batch
-		// That leaves only a few writes to merge.
-		if b.Write() != nil {
-			return
-		}
+		b.listed = true
 		prefix := s.keys.append(nil, engine.RecordKey(collection, ""))
 		start := string(prefix) + after + "\x01"
 		emit := func(key string) bool {
-			row, _, written := b.journal.find([]byte(key), uint32(maphash.String(b.seed, key)))
-			return written && row == nil || yield(key[len(prefix):len(key)-1])
+			row, encoded, written := b.journal.find([]byte(key), uint32(maphash.String(b.seed, key)))
+			return written && row == nil && len(encoded) == 0 || yield(key[len(prefix):len(key)-1])
 		}
 		pending := b.pendingKeys(string(prefix), start)
 

@@ -102,14 +102,17 @@ func TestTheFilterDoesNotOutliveAnInstall(t *testing.T) {
 	l.wantAll()
 }
 
-func TestTheFilterKnowsOfRestoredRows(t *testing.T) {
+func TestARestoredRowIsReadAtOnce(t *testing.T) {
 	l := newLedger(t)
 	l.filtered()
 	row, err := new(engine.Record).MarshalMsg(nil)
 	expect.Must(t, err)
 	l.batch.PutPortable("restored", []byte("rnotes\x00n\x00"), row)
-	expect.Must(t, l.batch.Settle(Position{Index: 1}), l.batch.Write())
-	if engine.GetRecord(l.batch.Space("restored"), "notes", "n") == nil {
-		t.Error("the record is missing")
+	// A replica that lags may apply a restore and the next request in one batch.
+	for i, next := range []func() error{func() error { return l.batch.Settle(Position{Index: 1}) }, l.batch.Write, l.batch.Err} {
+		if engine.GetRecord(l.batch.Space("restored"), "notes", "n") == nil {
+			t.Errorf("the record is missing after %d steps towards the database", i)
+		}
+		expect.Must(t, next())
 	}
 }

@@ -204,8 +204,8 @@ func (j *journal) dropSettled() {
 	old := *j
 	*j = journal{latest: map[uint32]int32{}}
 	// Room for a large journal is kept only while they keep coming.
-	const smallWrites = 1 << 10
-	if old.settled == len(old.writes) && cap(old.writes) <= max(4*old.settled, smallWrites) && cap(old.values) <= max(4*len(old.values), tableBytes/8) {
+	const smallWrites, smallBytes = 1 << 10, 256 << 10
+	if old.settled == len(old.writes) && cap(old.writes) <= max(4*old.settled, smallWrites) && cap(old.values) <= max(4*len(old.values), smallBytes) {
 		clear(old.writes)
 		clear(old.latest)
 		j.writes, j.latest, j.keys, j.values = old.writes[:0], old.latest, old.keys[:0], old.values[:0]

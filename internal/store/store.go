@@ -1,8 +1,8 @@
 // Package store keeps the state of a node's Raft groups in one Pebble database.
 //
 // Each group owns a span of keys. Its rows change in batches that also hold its
-// position in the log, so the state on disk is always a snapshot. Batches are
-// not synced: the Raft log is their journal.
+// position in the log, so the state on disk is always a snapshot. A crash may
+// take the latest batches: the Raft log has what they held.
 package store
 
 import (
@@ -23,6 +23,10 @@ const MemtableBytes = 16 << 20
 
 // DB is the state database.
 type DB struct {
+	// From TableBytes on, a write becomes a table of its own. That spares it the
+	// write-ahead log and the memtable, which cost as much again.
+	TableBytes int
+
 	pebble  *pebble.DB
 	options *pebble.Options
 	staging string
@@ -56,7 +60,7 @@ func Open(d disk.Disk, dir string) (*DB, error) {
 		_ = db.Close()
 		return nil, fmt.Errorf("clear %s: %w", staging, err)
 	}
-	return &DB{pebble: db, options: options, staging: staging}, nil
+	return &DB{TableBytes: 2 << 20, pebble: db, options: options, staging: staging}, nil
 }
 
 // keepsUp reports whether compactions do. Only writes through the memtable wait
@@ -65,7 +69,7 @@ func (db *DB) keepsUp() bool {
 	return int(db.pebble.Metrics().Levels[0].Sublevels) < db.options.L0StopWritesThreshold
 }
 
-// Sync makes every committed batch durable.
+// Sync makes durable all that batches have written.
 func (db *DB) Sync() error {
 	return db.pebble.LogData(nil, pebble.Sync)
 }

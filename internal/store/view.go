@@ -25,8 +25,13 @@ type View struct {
 
 // View opens a view of the group with this span.
 func (db *DB) View(span Span) (*View, error) {
-	// Most writes look up ids that are new, so the last level's filters pay too.
-	points, err := db.pebble.NewIter(&pebble.IterOptions{LowerBound: span.start, UpperBound: span.end, UseL6Filters: true})
+	return db.view(span, false)
+}
+
+// view is told whether most lookups will find nothing. Only then do the last
+// level's filters pay for their place in the cache.
+func (db *DB) view(span Span, missing bool) (*View, error) {
+	points, err := db.pebble.NewIter(&pebble.IterOptions{LowerBound: span.start, UpperBound: span.end, UseL6Filters: missing})
 	if err != nil {
 		return nil, fmt.Errorf("read state: %w", err)
 	}

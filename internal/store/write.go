@@ -9,10 +9,6 @@ import (
 	"github.com/cockroachdb/pebble/v2/vfs"
 )
 
-// From tableBytes on, what is settled becomes a table of its own. That spares it
-// the write-ahead log and the memtable, which cost as much again.
-const tableBytes = 2 << 20
-
 // Write stores what is settled, with its position, at once. It may not be synced.
 func (b *Batch) Write() error {
 	j := &b.journal
@@ -44,7 +40,7 @@ func (b *Batch) refreshCache() {
 }
 
 func (b *Batch) store() error {
-	if j := &b.journal; j.settledBytes < tableBytes || len(j.clears) > 0 || !b.db.keepsUp() {
+	if j := &b.journal; j.settledBytes < b.db.TableBytes || len(j.clears) > 0 || !b.db.keepsUp() {
 		return b.commit()
 	}
 	t := tables{db: b.db, kind: "write"}

@@ -3,9 +3,12 @@ package store_test
 import (
 	"fmt"
 	"math/rand/v2"
+	"strings"
+	"syscall"
 	"testing"
 
 	"github.com/cockroachdb/pebble/v2/vfs"
+	"github.com/cockroachdb/pebble/v2/vfs/errorfs"
 
 	"github.com/synodsync/synod/internal/engine"
 	"github.com/synodsync/synod/internal/expect"
@@ -45,4 +48,18 @@ func TestAPowerLossLeavesTheStateOfOnePosition(t *testing.T) {
 			}
 		})
 	}
+}
+
+func TestAWriteWithNoRoomForATableGoesThroughTheMemtable(t *testing.T) {
+	d := newDisk(t)
+	d.FS = errorfs.Wrap(d.FS, errorfs.InjectorFunc(func(op errorfs.Op) error {
+		if op.Kind == errorfs.OpFileWrite && strings.Contains(op.Path, "staging") {
+			return syscall.ENOSPC
+		}
+		return nil
+	}))
+	db := open(t, d)
+	db.TableBytes = 1
+	write(t, db, whole, 7, "a", "b")
+	expect.Equal(t, "the state", export(t, db, whole), sample(t))
 }

@@ -28,6 +28,7 @@ func New(layout trial.Layout, plant func(node int, config *cluster.Config)) (c *
 	c = new(Cluster)
 	c.Cluster, err = testcluster.New(testcluster.Options{Nodes: layout.Founders, Shards: layout.Shards, LogLevel: layout.LogLevel,
 		Configure: func(node int, config *cluster.Config) {
+			config.CacheBytes = trial.CacheBytes
 			config.LogBytes, config.DeadAfter, config.VerifyEvery = trial.LogBytes, trial.DeadAfter, trial.VerifyEvery
 			config.ElectionTimeout = layout.ElectionTimeout
 			config.FS = stickingFS{config.FS}

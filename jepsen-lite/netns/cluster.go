@@ -45,6 +45,7 @@ func New(layout trial.Layout, binary string) (c *Cluster, err error) {
 		Binary: binary, Nodes: layout.Founders, Spares: layout.Nodes - layout.Founders,
 		Prefix: func(node int) []string { return []string{"ip", "netns", "exec", testcluster.Name(node)} },
 		Flags: []string{"--shards", strconv.Itoa(layout.Shards), "--log-size", strconv.Itoa(trial.LogBytes) + "B", "--stop-delay", "0s",
+			"--cache-size", strconv.Itoa(trial.CacheBytes) + "B",
 			"--dead-after", trial.DeadAfter.String(), "--verify-every", trial.VerifyEvery.String(),
 			"--election-timeout", layout.ElectionTimeout.String(), "--log-level", layout.LogLevel.String()},
 	})

@@ -26,6 +26,7 @@ import (
 // has been away needs a snapshot, and a node that is down soon loses its replicas.
 const (
 	LogBytes    = 8 << 10
+	CacheBytes  = 128 << 10
 	DeadAfter   = time.Second
 	VerifyEvery = time.Second
 )
