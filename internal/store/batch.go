@@ -34,12 +34,12 @@ type Batch struct {
 }
 
 // NewBatch returns the batch of the group with this span. There must be no other.
-// It caches cacheBytes of rows, and takes twice as much for its filter, and
-// that again while it builds a new one.
+// It caches cacheBytes of rows, and takes up to twice as much for its filter,
+// and that again while it builds a new one.
 func (db *DB) NewBatch(span Span, cacheBytes int) *Batch {
 	return &Batch{
 		db: db, span: span, seed: maphash.MakeSeed(),
-		filter: filter{words: cacheBytes / 4}, journal: journal{latest: map[uint32]int32{}}, cache: newCache(cacheBytes),
+		filter: filter{maxWords: cacheBytes / 4}, journal: journal{latest: map[uint32]int32{}}, cache: newCache(cacheBytes),
 	}
 }
 

@@ -13,6 +13,11 @@ const (
 	bytesPerMiss = 2 << 10
 	// missesPerCheck is how often the misses are weighed against a scan.
 	missesPerCheck = 1 << 10
+	// A word holds this many keys well. A new filter has one for each bytesPerWord
+	// that are stored, which leaves room to grow several times over.
+	keysPerWord  = 6
+	bytesPerWord = 400
+	minWords     = 32 << 10
 )
 
 // filter rules out lookups of keys that a group has never stored. Nearly every
@@ -20,14 +25,16 @@ const (
 //
 // It is a Bloom filter in memory, built by a scan once the lookups that it would
 // have saved have cost as much as that scan. The same rule replaces one that has
-// filled up with deleted keys.
+// filled up with deleted keys. One that is simply outgrown is replaced at once.
 type filter struct {
-	words int
+	maxWords int
 	// bits is nil until the first scan ends.
 	bits bloomBits
 	scan *filterScan
 	// misses counts the lookups that found nothing, and checked those already weighed.
 	misses, checked uint64
+	// added counts the keys since the last scan.
+	added int
 }
 
 // filterScan builds a filter from a view, in the background.
@@ -73,6 +80,7 @@ func (f *filter) rulesOut(hash uint64) bool { return f.bits != nil && !f.bits.ma
 func (f *filter) add(hash uint64) {
 	if f.bits != nil {
 		f.bits.add(hash)
+		f.added++
 	}
 	if f.scan != nil {
 		f.scan.since = append(f.scan.since, hash)
@@ -85,7 +93,7 @@ func (f *filter) forget() {
 		f.scan.stop()
 		<-f.scan.done
 	}
-	f.bits, f.scan, f.misses, f.checked = nil, nil, 0, 0
+	*f = filter{maxWords: f.maxWords}
 }
 
 // tendFilter takes over a scan that has ended, or starts one if it would pay.
@@ -94,12 +102,13 @@ func (b *Batch) tendFilter() error {
 	if f.scan != nil {
 		return f.adopt()
 	}
-	if f.words == 0 || f.misses < f.checked+missesPerCheck {
+	outgrown := len(f.bits) < f.maxWords && f.added > len(f.bits)*keysPerWord
+	if f.maxWords == 0 || !outgrown && f.misses < f.checked+missesPerCheck {
 		return nil
 	}
 	f.checked = f.misses
 	stored, err := b.db.pebble.EstimateDiskUsage(b.span.start, b.span.end)
-	if err != nil || f.misses*bytesPerMiss < stored {
+	if err != nil || !outgrown && f.misses*bytesPerMiss < stored {
 		return err
 	}
 	if err := b.Write(); err != nil {
@@ -107,14 +116,18 @@ func (b *Batch) tendFilter() error {
 	}
 	view, err := b.db.View(b.span)
 	if err == nil {
-		f.start(view, b.seed)
+		words := max(int(stored/bytesPerWord), minWords, len(f.bits))
+		if outgrown {
+			words = max(words, 4*len(f.bits))
+		}
+		f.start(view, b.seed, min(words, f.maxWords))
 	}
 	return err
 }
 
-func (f *filter) start(view *View, seed maphash.Seed) {
+func (f *filter) start(view *View, seed maphash.Seed, words int) {
 	ctx, stop := context.WithCancel(context.Background())
-	scan := &filterScan{stop: stop, done: make(chan struct{}), bits: make(bloomBits, f.words)}
+	scan := &filterScan{stop: stop, done: make(chan struct{}), bits: make(bloomBits, words)}
 	f.scan = scan
 	go func() {
 		defer close(scan.done)

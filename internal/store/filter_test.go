@@ -116,3 +116,17 @@ func TestARestoredRowIsReadAtOnce(t *testing.T) {
 		expect.Must(t, next())
 	}
 }
+
+func TestTheFilterGrowsWithItsKeys(t *testing.T) {
+	l := newLedger(t)
+	l.filtered()
+	before := len(l.batch.filter.bits)
+	for i := range before*keysPerWord + 1 {
+		l.batch.filter.add(uint64(i))
+	}
+	l.step()
+	<-l.batch.filter.scan.done
+	l.step()
+	expect.Equal(t, "its words", len(l.batch.filter.bits), 4*before)
+	l.wantAll()
+}
