@@ -27,15 +27,26 @@ func measureLargeData(ctx context.Context, t *trial, records int) (float64, erro
 	if err := fill(ctx, t, writers, records); err != nil {
 		return 0, err
 	}
-	large, err := t.drive(writers, 1, writing(ctx, 1))
+	fresh, err := t.drive(writers, 1, writing(ctx, 1))
 	if err != nil {
 		return 0, err
 	}
+	if err := awaitCalm(ctx, t); err != nil {
+		return 0, err
+	}
+	// It is long enough for these writes to pay for compactions of their own.
+	const longer = 6
+	periods, err := t.driveFor(longer*t.duration, 1, writers, 1, writing(ctx, 1))
+	if err != nil {
+		return 0, err
+	}
+	large := periods[0]
 	reads, err := t.drive(writers, 1, reading(ctx))
 	if err != nil {
 		return 0, err
 	}
 	t.note("small-data rate", small.rate(), "writes/s")
+	t.note("rate straight after loading", 100*fresh.rate()/small.rate(), "% of that")
 	t.note("large-data rate", 100*large.rate()/small.rate(), "% of that")
 	t.note("random reads", reads.rate(), "reads/s")
 	if err := noteFootprint(t); err != nil {
@@ -53,6 +64,19 @@ func measureLargeData(ctx context.Context, t *trial, records int) (float64, erro
 		return 0, err
 	}
 	return large.rate(), t.notePeakMemory("peak memory of a node, from restart to read-back")
+}
+
+// awaitCalm waits for the compactions that loading at full speed has left undone.
+func awaitCalm(ctx context.Context, t *trial) error {
+	const calmPercent = 20
+	for start := time.Now(); ctx.Err() == nil; {
+		p, err := t.rest(ctx, 2*time.Second)
+		if err != nil || sum(p.corePercents()) < calmPercent {
+			t.note("compacting after the load", time.Since(start).Seconds(), "s")
+			return err
+		}
+	}
+	return ctx.Err()
 }
 
 // fill loads the records by batches, and reports on the way as that takes minutes.
