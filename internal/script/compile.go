@@ -3,6 +3,7 @@ package script
 import (
 	"errors"
 	"fmt"
+	"strings"
 
 	"go.starlark.net/resolve"
 	"go.starlark.net/starlark"
@@ -66,10 +67,23 @@ func unmetered(name *syntax.Ident) bool {
 func syntaxFault(err error) *Fault {
 	fault := &Fault{Message: err.Error()}
 	if parsing, ok := errors.AsType[syntax.Error](err); ok {
-		fault = &Fault{Line: int(parsing.Pos.Line), Message: parsing.Msg}
+		fault = &Fault{Line: int(parsing.Pos.Line), Message: parsing.Msg + hint(parsing.Msg)}
 	}
 	if list, ok := errors.AsType[resolve.ErrorList](err); ok {
 		fault = &Fault{Line: int(list[0].Pos.Line), Message: list[0].Msg}
 	}
 	return &Fault{Line: max(fault.Line, 1), Message: clip(fault.Message)}
+}
+
+// hint says what to write where the parser has met a habit from another language.
+func hint(message string) string {
+	switch got, _, _ := strings.Cut(message, ","); got {
+	case "got import", "got from":
+		return "; a script is one file, and imports nothing"
+	case "got is":
+		return `; Starlark has no "is": write == or !=`
+	case "got '|'", "got '&'":
+		return `; for || and &&, write "or" and "and"`
+	}
+	return ""
 }

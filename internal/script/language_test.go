@@ -87,6 +87,10 @@ func TestFaults(t *testing.T) {
 		"x = 1\nt = ()\nfor i in range(60): t = (t, t)":                "2: the script has passed its budget",
 		"def f():\n  def g(): return g\n  return g\nh = f()":           "4: in h: a value is nested too deep",
 		"def f():\n  return range(2)[::1 << 30][::1 << 30][::16]\nf()": "1: the interpreter gave up",
+
+		"import json":   "1: got import, want primary expression; a script is one file",
+		"x = 1 is None": `1: got is, want newline; Starlark has no "is"`,
+		"x = 1 || 2":    "1: got '|', want primary expression; for || and &&",
 	} {
 		if _, err := NewCompiler().Module("t.star", text); err == nil || !strings.HasPrefix(err.Error(), want) {
 			t.Errorf("%.80s\ngave %v\nwant %s", text, err, want)
