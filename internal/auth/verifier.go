@@ -175,7 +175,8 @@ func (v *Verifier) checkSignature(ctx context.Context, token *signedToken) (from
 			return false, refuse("the token was signed with another secret than this cluster's, and this node has no --jwt-secret-file")
 		}
 		if !token.signedWithAny(v.config.JWTSecret.Secrets()) {
-			return false, refuse("the token was signed with another secret than this cluster's or those of --jwt-secret-file")
+			return false, refuse("the token was signed with another secret than this cluster's or those of --jwt-secret-file; " +
+				"a backend's key is a line of that file, without the line end, and `synod token` takes only the cluster secret")
 		}
 		return false, nil
 	case "RS256", "RS384", "RS512", "PS256", "PS384", "PS512", "ES256", "ES384", "ES512", "EdDSA":

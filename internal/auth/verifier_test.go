@@ -156,6 +156,7 @@ func TestVerifyNamesTheCause(t *testing.T) {
 		{"payload not UTF-8", with("\"x\":\"\xff\""), "malformed"},
 
 		{"another secret", hs256([]byte(otherSecret), `{"alg":"HS256"}`, good), "another secret"},
+		{"a key with its line end", hs256([]byte(backendSecret+"\n"), `{"alg":"HS256"}`, good), "without the line end"},
 		{"the raw cluster secret", hs256([]byte(clusterSecret), `{"alg":"HS256"}`, good), "another secret"},
 		{"none", mint(jwt.SigningMethodNone, jwt.UnsafeAllowNoneSignatureType, `{"alg":"none"}`, good), "algorithm is not accepted"},
 		{"no algorithm", hs256(clusterKey, `{}`, good), "algorithm is not accepted"},
