@@ -28,8 +28,9 @@ type follower struct {
 	heardAt   time.Time
 	clock     int64
 	condition Condition
-	// missedSince is when Silence first looked at it after its last reply.
-	missedSince time.Time
+	// No heartbeat of missedTerm has reached it since missedAt. A reply makes that term 0.
+	missedTerm uint64
+	missedAt   time.Time
 	// matched is how far its log is known to be the leader's, as of matchedAt. It
 	// has kept that up to date since steadySince.
 	matched                uint64
@@ -68,7 +69,7 @@ func (f *followers) heard(id raft.ServerID, call *appendCall, reply *appendReply
 	now := time.Now()
 	f.update(id, func(follower *follower) {
 		follower.heardAt, follower.clock, follower.condition = now, reply.Clock, reply.Condition
-		follower.missedSince = time.Time{}
+		follower.missedTerm = 0
 		if !reply.Success || call.PrevIndex == 0 {
 			return
 		}
@@ -77,6 +78,14 @@ func (f *followers) heard(id raft.ServerID, call *appendCall, reply *appendReply
 		}
 		follower.matched, follower.matchedAt = call.last(), now
 		follower.needs, follower.neededAt = follower.matched, now
+	})
+}
+
+func (f *followers) missed(id raft.ServerID, term uint64) {
+	f.update(id, func(follower *follower) {
+		if term > follower.missedTerm {
+			follower.missedTerm, follower.missedAt = term, time.Now()
+		}
 	})
 }
 
@@ -111,4 +120,36 @@ func (f *followers) watched() (ids []raft.ServerID) {
 		}
 	}
 	return ids
+}
+
+// Lags returns the last index of a leader's log, and how many entries each
+// follower has yet to store. It leaves out those that it knows nothing of.
+func (r *Replica) Lags() (last uint64, lags map[ID]uint64) {
+	last, _ = r.config.Log.Last()
+	status := r.Status()
+	lags = map[ID]uint64{}
+	for _, id := range append(status.Voters, status.Learners...) {
+		if matched := r.followers.get(id.serverID()).matched; matched > 0 {
+			lags[id] = last - min(matched, last)
+		}
+	}
+	return last, lags
+}
+
+// ShortOfRoom reports whether another replica has told this one, its leader, that
+// its disk is nearly full.
+func (r *Replica) ShortOfRoom(id ID) bool {
+	if id == r.config.ID {
+		return r.config.Condition().Short
+	}
+	return r.followers.get(id.serverID()).condition.Short
+}
+
+// Silence returns how long another member has not answered this one, its leader,
+// within the present term.
+func (r *Replica) Silence(id ID) time.Duration {
+	if f := r.followers.get(id.serverID()); r.life.Load().leads(f.missedTerm) {
+		return time.Since(f.missedAt)
+	}
+	return 0
 }

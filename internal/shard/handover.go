@@ -58,7 +58,7 @@ func (r *Replica) HasHeir() bool {
 
 // Prefer hands the lead to a replica once that has kept up for a while.
 func (r *Replica) Prefer(ctx context.Context, id ID) bool {
-	return time.Since(r.followers.get(raft.ServerID(id.String())).steadySince) >= steadyTime && r.HandOver(ctx, []ID{id})
+	return time.Since(r.followers.get(id.serverID()).steadySince) >= steadyTime && r.HandOver(ctx, []ID{id})
 }
 
 // handOver runs on the proposer, so no entry is in flight and none is started.

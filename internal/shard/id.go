@@ -17,9 +17,11 @@ type ID struct {
 
 func (id ID) String() string { return fmt.Sprintf("%s/%d", id.Node, id.Number) }
 
+func (id ID) serverID() raft.ServerID { return raft.ServerID(id.String()) }
+
 // server uses the id as the address too, and leaves finding the node to each dial.
 func (id ID) server(suffrage raft.ServerSuffrage) raft.Server {
-	return raft.Server{Suffrage: suffrage, ID: raft.ServerID(id.String()), Address: raft.ServerAddress(id.String())}
+	return raft.Server{Suffrage: suffrage, ID: id.serverID(), Address: raft.ServerAddress(id.String())}
 }
 
 // parseID returns the zero ID for what String did not write, such as "".

@@ -171,6 +171,24 @@ func TestReplicationDoesNotBackOffDuringAnOutage(t *testing.T) {
 	await(t, "the follower to catch up", func() bool { return follower.stored.Load() == r.bounds()[1] })
 }
 
+func TestSilenceCountsFromTheFirstMissedHeartbeatOfTheTerm(t *testing.T) {
+	t.Parallel()
+	r := newRig(t, []ID{self}, second)
+	learner := r.play(second)
+	learner.down.Store(true)
+	began := time.Now()
+	r.lead()
+	await(t, "a silence longer than one heartbeat", func() bool { return r.Silence(second) > r.config.ElectionTimeout })
+	if silence := r.Silence(second); silence > time.Since(began) {
+		t.Errorf("a follower that never answered has been silent for %s", silence)
+	}
+	r.followers.update(third.serverID(), func(f *follower) { f.missedTerm, f.missedAt = 1, began })
+	expect.Equal(t, "the silence of an earlier term", r.Silence(third), 0)
+	expect.Equal(t, "the leader's own silence", r.Silence(self), 0)
+	learner.down.Store(false)
+	await(t, "the silence to end", func() bool { return r.Silence(second) == 0 })
+}
+
 func TestTheLogIsTrimmedByBytesAndOnlyOnceTheStateIsSynced(t *testing.T) {
 	t.Parallel()
 	// So little is written that no memtable fills, which would sync the state too.
@@ -225,7 +243,7 @@ func TestTheStampIsTheTimeThatAMajorityHasReached(t *testing.T) {
 		own.Store(test.own)
 		for id, clock := range map[ID]int64{second: test.second, third: test.third, learner: 999} {
 			if clock != unheard {
-				l.followers.heard(raft.ServerID(id.String()), &appendCall{}, &appendReply{Clock: clock * hour})
+				l.followers.heard(id.serverID(), &appendCall{}, &appendReply{Clock: clock * hour})
 			}
 		}
 		expect.Equal(t, fmt.Sprintf("the hour for %+v", test), l.stamp()/hour, test.want)

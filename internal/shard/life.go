@@ -29,8 +29,7 @@ type life struct {
 	started chan struct{}
 	// opened is the latest term in which this replica, as leader, has applied an
 	// entry of its own, and so everything that earlier leaders committed.
-	opened   atomic.Uint64
-	openedAt atomic.Pointer[time.Time]
+	opened atomic.Uint64
 	// crowded says that a majority of the voters is short of disk space.
 	crowded   atomic.Bool
 	handovers chan handover

@@ -81,7 +81,6 @@ func (l *life) open(term uint64) {
 	if _, _, err := l.apply(&fsm.Entry{}); err != nil {
 		wait.For(l.ctx, retryDelay)
 	} else if l.leads(term) {
-		l.openedAt.Store(new(time.Now()))
 		l.opened.Store(term)
 		l.changes.raise()
 		l.config.Led()

@@ -174,34 +174,6 @@ func (r *Replica) Replay(state *fsm.FSM) error {
 	return nil
 }
 
-// ShortOfRoom reports whether another replica has told this one, its leader, that
-// its disk is nearly full.
-func (r *Replica) ShortOfRoom(id ID) bool {
-	if id == r.config.ID {
-		return r.config.Condition().Short
-	}
-	return r.followers.get(raft.ServerID(id.String())).condition.Short
-}
-
-// Silence returns how long another member has not answered this one, its leader,
-// within the present term.
-func (r *Replica) Silence(id ID) time.Duration {
-	l := r.life.Load()
-	server := raft.ServerID(id.String())
-	if _, member := find(l.members(), server); !member || id == r.config.ID || !l.leads(l.opened.Load()) {
-		return 0
-	}
-	// One that has never answered is counted from when it was first asked about.
-	var since time.Time
-	r.followers.update(server, func(f *follower) {
-		if f.missedSince.IsZero() {
-			f.missedSince = time.Now()
-		}
-		since = f.missedSince
-	})
-	return min(time.Since(since), time.Since(*l.openedAt.Load()))
-}
-
 // Votes reports whether the replica is a voter, as far as it knows.
 func (r *Replica) Votes() bool {
 	return slices.Contains(r.life.Load().members(), r.config.ID.server(raft.Voter))

@@ -64,7 +64,9 @@ func (l *life) AppendEntries(id raft.ServerID, _ raft.ServerAddress, request *ra
 	var err error
 	if heartbeat := call.PrevIndex == 0; heartbeat {
 		l.awaitBeat(id)
-		err = send()
+		if err = send(); err != nil {
+			l.followers.missed(id, call.Term)
+		}
 	} else {
 		err = l.persist(id, call.Term, send)
 	}
