@@ -192,6 +192,15 @@ func TestADamagedEntryStopsTheNode(t *testing.T) {
 	})
 }
 
+func TestAnEntryThatIsCutShortIsCorrupt(t *testing.T) {
+	t.Parallel()
+	entries := openShared(t, vfs.NewMem()).Replica(7).(*section)
+	expect.Must(t, entries.db.Set(entries.entryKey(1), []byte("short"), nil))
+	if err := entries.GetLog(1, new(raft.Log)); !disk.IsCorrupt(err) {
+		t.Errorf("got %v", err)
+	}
+}
+
 func TestAVoteIsStoredWholeOrNotAtAll(t *testing.T) {
 	onBothStores(t, func(t *testing.T, f *fixture) {
 		wantVote := func(wantTerm uint64, wantCandidate string) {

@@ -128,7 +128,7 @@ func (s *section) GetLog(index uint64, log *raft.Log) error {
 	case value == nil:
 		return raft.ErrLogNotFound
 	case len(value) < entryHeaderBytes || len(value) < entryHeaderBytes+int(value[9]):
-		return fmt.Errorf("log entry %d is damaged", index)
+		return fmt.Errorf("%w: entry %d is cut short", disk.ErrCorrupt, index)
 	}
 	data := entryHeaderBytes + int(value[9])
 	*log = raft.Log{
