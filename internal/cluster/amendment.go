@@ -26,7 +26,7 @@ func (d *directory) amended(change *amendment) (next *directory, reply any, prob
 	case change.Admit != nil:
 		reply, problem = next.admit(change.Admit)
 	case change.Drain != nil:
-		problem = next.drain(change.Drain)
+		reply, problem = next.drain(change.Drain)
 	case change.Remove != nil:
 		next.remove(change.Remove)
 	case change.Move != nil:

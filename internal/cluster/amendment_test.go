@@ -115,6 +115,12 @@ func TestDrainingAndReturning(t *testing.T) {
 	l.expect(&member{ID: "d", Name: "d", Logic: 1, Boots: 2, Replica: 8}, l.member("d"))
 }
 
+func TestADrainIsAnsweredWithItsNode(t *testing.T) {
+	l := newLedger(t)
+	_, reply, _ := l.amended(&amendment{Drain: &drain{Name: "d"}})
+	l.expect(protocol.Node{Name: "d", ID: "d", State: protocol.NodeDraining, Logic: 1}, reply)
+}
+
 func TestANewNodeTakesAnOldName(t *testing.T) {
 	l := newLedger(t)
 	l.amend(amendment{Admit: &member{ID: "a2", Name: "a", Logic: 1, Boots: 1}})

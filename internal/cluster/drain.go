@@ -23,16 +23,13 @@ func (n *Node) Drain(ctx context.Context, name string) render.Answer {
 			request.Dead = append(request.Dead, m.ID)
 		}
 	}
-	if answer := n.amendDirectory(ctx, &amendment{Drain: request}); answer.Failed() {
-		return answer
-	}
-	return render.Encode(protocol.Node{Name: name, State: protocol.NodeDraining})
+	return n.amendDirectory(ctx, &amendment{Drain: request})
 }
 
-func (d *directory) drain(request *drain) *protocol.Problem {
+func (d *directory) drain(request *drain) (protocol.Node, *protocol.Problem) {
 	i := slices.IndexFunc(d.Members, func(m member) bool { return m.Name == request.Name })
 	if i < 0 {
-		return protocol.Errorf(protocol.CodeNotFound, "the cluster has no node named %q", request.Name)
+		return protocol.Node{}, protocol.Errorf(protocol.CodeNotFound, "the cluster has no node named %q", request.Name)
 	}
 	remaining := 0
 	for _, m := range d.Members {
@@ -41,11 +38,11 @@ func (d *directory) drain(request *drain) *protocol.Problem {
 		}
 	}
 	if remaining < d.Copies && !d.Members[i].Draining {
-		return protocol.Errorf(protocol.CodeTooFewNodes,
+		return protocol.Node{}, protocol.Errorf(protocol.CodeTooFewNodes,
 			"without %s, %d live nodes would remain for %d copies of each shard: add a node first", request.Name, remaining, d.Copies)
 	}
 	d.Members[i].Draining = true
-	return nil
+	return d.Members[i].describe(contact{}), nil
 }
 
 // remove drops a member that no group needs any more.

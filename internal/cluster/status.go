@@ -24,17 +24,9 @@ func (n *Node) Status(ctx context.Context) render.Answer {
 	status := protocol.Cluster{ID: known.Cluster, Logic: int(known.Logic), Restoring: known.App.Closed,
 		Shards: make([]protocol.Shard, len(n.shards)), Directory: n.describe(ctx, n.directory)}
 	for _, m := range known.Members {
-		contact := n.gossip.contact(m.ID)
-		node := protocol.Node{Name: m.Name, ID: m.ID, Zone: m.Zone, Logic: int(m.Logic), Peer: contact.peer, State: protocol.NodeDead}
-		switch {
-		case m.ID == n.id() && n.out.Load():
-			continue
-		case m.Draining:
-			node.State = protocol.NodeDraining
-		case contact.alive && !m.Lost:
-			node.State = protocol.NodeAlive
+		if m.ID != n.id() || !n.out.Load() {
+			status.Nodes = append(status.Nodes, m.describe(n.gossip.contact(m.ID)))
 		}
-		status.Nodes = append(status.Nodes, node)
 	}
 	var asking sync.WaitGroup
 	for i, g := range n.shards {
@@ -42,6 +34,17 @@ func (n *Node) Status(ctx context.Context) render.Answer {
 	}
 	asking.Wait()
 	return render.Encode(status)
+}
+
+func (m *member) describe(heard contact) protocol.Node {
+	node := protocol.Node{Name: m.Name, ID: m.ID, Zone: m.Zone, Logic: int(m.Logic), Peer: heard.peer, State: protocol.NodeDead}
+	switch {
+	case m.Draining:
+		node.State = protocol.NodeDraining
+	case heard.alive && !m.Lost:
+		node.State = protocol.NodeAlive
+	}
+	return node
 }
 
 // Locate describes the shard that holds a space.

@@ -71,7 +71,7 @@ paths:
       description: For admins. The drain is done when `getCluster` no longer lists the node.
       responses:
         '200':
-          description: The drain has begun. Only `name` and `state` are filled in.
+          description: The drain has begun.
           content: {application/json: {schema: &node {$ref: '#/components/schemas/Node'}}}
         '409': {$ref: '#/components/responses/TooFewNodes'}
         <<: *actionErrors
