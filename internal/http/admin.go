@@ -57,19 +57,3 @@ func drainNode(x *exchange) *protocol.Problem {
 	name := x.pathID("node")
 	return x.answer(func(ctx context.Context) render.Answer { return x.node.Drain(ctx, name) })
 }
-
-func getMetrics(x *exchange) *protocol.Problem {
-	x.metrics.ServeHTTP(x.w, x.r)
-	return nil
-}
-
-func health(x *exchange) *protocol.Problem {
-	return x.send(render.OK(render.JSON(`{"status":"ok"}`)))
-}
-
-func readiness(x *exchange) *protocol.Problem {
-	if !x.node.Ready() {
-		return protocol.Errorf(protocol.CodeUnavailable, "this node is not in its cluster and caught up, or is stopping")
-	}
-	return health(x)
-}

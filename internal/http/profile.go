@@ -1,7 +1,8 @@
 package http
 
 import (
-	"net/http/pprof" //nolint:gosec // The default mux that it also registers on is never served.
+	"net/http"
+	"net/http/pprof" // The default mux that it also registers on is never served.
 	runtimepprof "runtime/pprof"
 
 	"github.com/synodsync/synod/protocol"
@@ -10,17 +11,20 @@ import (
 // profile serves Go's profiles: "profile" for the processor, "trace", and those
 // that the runtime keeps, such as "heap" and "goroutine".
 func profile(x *exchange) *protocol.Problem {
-	x.transfer()
-	x.w.Header().Set("Cache-Control", "no-store")
+	var handler http.HandlerFunc
 	switch name := x.pathID("profile"); {
 	case name == "profile":
-		pprof.Profile(x.w, x.r)
+		handler = pprof.Profile
 	case name == "trace":
-		pprof.Trace(x.w, x.r)
+		handler = pprof.Trace
 	case runtimepprof.Lookup(name) != nil:
-		pprof.Handler(name).ServeHTTP(x.w, x.r)
+		handler = pprof.Handler(name).ServeHTTP
 	default:
 		return protocol.Errorf(protocol.CodeNotFound, "there is no profile %.300q", name)
 	}
-	return nil
+	x.transfer()
+	x.w.Header().Set("Cache-Control", "no-store")
+	// It tells `go tool pprof` that an error is plain text.
+	defer x.w.Header().Del("X-Go-Pprof")
+	return x.delegate(handler, http.StatusInternalServerError)
 }

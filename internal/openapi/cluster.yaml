@@ -13,7 +13,7 @@ paths:
         <<: &errors
           '401': &unauthenticated {$ref: '#/components/responses/Unauthenticated'}
           '403': &forbidden {$ref: '#/components/responses/Forbidden'}
-          '429': {$ref: '#/components/responses/Overloaded'}
+          '429': &overloaded {$ref: '#/components/responses/Overloaded'}
           '500': {$ref: '#/components/responses/Failed'}
           '503': {$ref: '#/components/responses/Unavailable'}
 
@@ -87,7 +87,7 @@ paths:
       operationId: getProfile
       tags: [cluster]
       summary: Get one of Go's profiles of this node
-      description: For admins. The profiler's own errors are plain text.
+      description: For admins. One `profile` and one `trace` can be taken at a time.
       parameters:
         - {name: seconds, in: query, description: How long to measure., schema: {type: integer, minimum: 1}}
         - {name: debug, in: query, description: 'Above 0, a profile that Go keeps is sent as text.', schema: {type: integer}}
@@ -95,14 +95,12 @@ paths:
         '200':
           description: The profile, for `go tool pprof` or `go tool trace`.
           headers: {Content-Disposition: {schema: {type: string}}}
-          content: {application/octet-stream: {}, text/plain: &text {schema: {type: string}}}
-        '400':
-          description: The profiler does not take these parameters.
-          <<: &profiler {headers: {X-Go-Pprof: {schema: {type: string}}}, content: {text/plain: *text}}
+          content: {application/octet-stream: {}, text/plain: {schema: {type: string}}}
+        '400': *badRequest
         '401': *unauthenticated
         '403': *forbidden
         '404': *notFound
-        '500': {description: Such a profile is being taken already., <<: *profiler}
+        '429': *overloaded
 
 components:
   schemas:

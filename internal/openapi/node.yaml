@@ -37,6 +37,7 @@ paths:
         '200':
           description: The metrics, in the text format of Prometheus.
           content: {text/plain: {schema: {type: string}}}
+        '429': &overloaded {$ref: '#/components/responses/Overloaded'}
 
   /openapi.json:
     get:
@@ -48,7 +49,7 @@ paths:
         '200':
           description: The description of the API that this node serves.
           content: {application/json: {schema: {type: object, additionalProperties: true}}}
-        '429': {$ref: '#/components/responses/Overloaded'}
+        '429': *overloaded
 
 components:
   schemas:

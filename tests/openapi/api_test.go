@@ -2,10 +2,12 @@ package openapi
 
 import (
 	"fmt"
+	"io"
 	"io/fs"
 	"maps"
 	"net/http"
 	"os"
+	"runtime/pprof"
 	"slices"
 	"strings"
 	"testing"
@@ -160,7 +162,12 @@ func (t tour) inspection() {
 	t.admin.want(400, malformed(post("/v1/cluster/shards/all/verify", "")))
 	t.admin.ok(get("/v1/debug/pprof/heap"))
 	t.admin.ok(get("/v1/debug/pprof/goroutine?debug=1"), "goroutine profile")
-	t.admin.want(400, malformed(get("/v1/debug/pprof/heap?seconds=0")))
+	t.admin.want(400, malformed(get("/v1/debug/pprof/heap?seconds=0")), "invalid_request")
+	// The nodes share this process's profiler. If it is in use already, that will do too.
+	if pprof.StartCPUProfile(io.Discard) == nil {
+		defer pprof.StopCPUProfile()
+	}
+	t.admin.want(429, get("/v1/debug/pprof/profile?seconds=1"), "already in use")
 	t.admin.want(404, get("/v1/debug/pprof/nothing"))
 }
 
