@@ -6,7 +6,6 @@ import (
 	"fmt"
 	"net/http"
 	"slices"
-	"strings"
 
 	"github.com/synodsync/synod/internal/engine"
 	"github.com/synodsync/synod/internal/intake"
@@ -63,11 +62,8 @@ func getCatalog(x *exchange) *protocol.Problem {
 		return protocol.Errorf(protocol.CodeNotFound, "the app has no game")
 	}
 	sum := sha256.Sum256(catalog)
-	tag := fmt.Sprintf(`"%x"`, sum[:12])
-	x.w.Header().Set("ETag", tag)
-	if strings.Contains(x.r.Header.Get("If-None-Match"), tag) {
-		x.describe(render.Answer{})
-		x.w.WriteHeader(http.StatusNotModified)
+	x.describe(render.Answer{})
+	if x.unchanged(fmt.Sprintf(`"%x"`, sum[:12])) {
 		return nil
 	}
 	return x.send(render.Answer{Status: http.StatusOK, Body: catalog})

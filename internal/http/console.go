@@ -2,8 +2,6 @@ package http
 
 import (
 	"net/http"
-	"strconv"
-	"strings"
 
 	"github.com/gorilla/mux"
 
@@ -15,8 +13,7 @@ import (
 // a prefix. http.Redirect would make it absolute.
 func toConsole(x *exchange) *protocol.Problem {
 	x.w.Header().Set("Location", "console/")
-	x.status = http.StatusFound
-	x.w.WriteHeader(x.status)
+	x.sendStatus(http.StatusFound)
 	return nil
 }
 
@@ -35,24 +32,15 @@ func consoleFiles() methods {
 }
 
 func (x *exchange) sendFile(file console.File) {
-	header, body := x.w.Header(), file.Body
+	header := x.w.Header()
 	header.Set("Content-Security-Policy", console.Policy)
 	header.Set("X-Content-Type-Options", "nosniff")
 	header.Set("X-Frame-Options", "DENY")
 	header.Set("Referrer-Policy", "no-referrer")
 	header.Set("Cache-Control", "no-cache")
 	header.Set("Vary", "Accept-Encoding")
-	header.Set("ETag", file.ETag)
-	if strings.Contains(x.r.Header.Get("If-None-Match"), file.ETag) {
-		x.status = http.StatusNotModified
-		x.w.WriteHeader(x.status)
-		return
+	if !x.unchanged(file.ETag) {
+		header.Set("Content-Type", file.Type)
+		x.sendBody(http.StatusOK, file.Body)
 	}
-	if len(body) >= compressBytes && acceptsGzip(x.r) {
-		header.Set("Content-Encoding", "gzip")
-		body = compress(body)
-	}
-	header.Set("Content-Type", file.Type)
-	header.Set("Content-Length", strconv.Itoa(len(body)))
-	x.put(body)
 }

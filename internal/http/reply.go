@@ -34,7 +34,7 @@ func (x *exchange) send(answer render.Answer) *protocol.Problem {
 }
 
 func (x *exchange) respond(answer render.Answer) {
-	header, body := x.w.Header(), answer.Body
+	header := x.w.Header()
 	x.describe(answer)
 	header["Content-Type"] = []string{"application/json"}
 	if answer.Failed() {
@@ -49,15 +49,35 @@ func (x *exchange) respond(answer render.Answer) {
 	if answer.Version > 0 {
 		header["Etag"] = []string{`"` + strconv.FormatInt(answer.Version, 10) + `"`}
 	}
+	x.sendBody(answer.Status, answer.Body)
+}
+
+// sendBody ends a reply whose other headers are set.
+func (x *exchange) sendBody(status int, body []byte) {
+	header := x.w.Header()
 	if len(body) >= compressBytes && acceptsGzip(x.r) {
 		header.Set("Content-Encoding", "gzip")
 		header.Set("Vary", "Accept-Encoding")
 		body = compress(body)
 	}
 	header["Content-Length"] = []string{strconv.Itoa(len(body))}
-	x.status = answer.Status
-	x.w.WriteHeader(answer.Status)
+	x.sendStatus(status)
 	x.put(body)
+}
+
+func (x *exchange) sendStatus(status int) {
+	x.status = status
+	x.w.WriteHeader(status)
+}
+
+// unchanged gives the reply its tag, and answers if the client has that version.
+func (x *exchange) unchanged(tag string) bool {
+	x.w.Header().Set("ETag", tag)
+	has := strings.Contains(x.r.Header.Get("If-None-Match"), tag)
+	if has {
+		x.sendStatus(http.StatusNotModified)
+	}
+	return has
 }
 
 // describe sets the headers that replies and streams share.

@@ -97,6 +97,7 @@ func (t tour) commands() {
 	t.ana.ok(get("/v1/commands"), "seats/reserve")
 	tag := t.ana.ok(get("/v1/catalog"), "potion_pack").Header.Get("ETag")
 	t.ana.want(304, get("/v1/catalog").with("If-None-Match", tag))
+	t.ana.ok(get("/metrics"), `synod_requests_total{route="/v1/catalog",status="304"} 1`)
 
 	t.ana.ok(get(space+"/projections/tickets"), `"state_revision":0`)
 	envelope := decode[protocol.Envelope](t.T, t.ana.ok(call("seats/reserve", `{"seat": "A1"}`).key("k1"), `"sold":1`))
