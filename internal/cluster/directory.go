@@ -21,6 +21,13 @@ func (d *directory) member(id string) *member {
 	return nil
 }
 
+func (d *directory) checkLogic(supported byte) error {
+	if supported < d.Logic {
+		return fmt.Errorf("the cluster runs logic version %d, and this Synod supports %d: run a newer Synod", d.Logic, supported)
+	}
+	return nil
+}
+
 func (d *directory) nextReplica() uint32 {
 	d.LastReplica++
 	return d.LastReplica

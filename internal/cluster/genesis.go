@@ -16,8 +16,7 @@ func newGenesis(founders []member, config *Config) *directory {
 		Cluster: uuid.NewString(), SealKey: make([]byte, 32), Copies: config.Replicas, Members: founders,
 		App: fsm.Deployment{Epoch: config.Now().UnixMilli(), Closed: config.AwaitRestore},
 	}
-	// It is documented never to fail.
-	_, _ = rand.Read(d.SealKey)
+	rand.Read(d.SealKey)
 	d.raiseLogic()
 	var nodes []placement.Node
 	for i, m := range founders {

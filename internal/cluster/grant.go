@@ -2,7 +2,6 @@ package cluster
 
 import (
 	"context"
-	"time"
 
 	"github.com/synodsync/synod/internal/app"
 	"github.com/synodsync/synod/internal/auth"
@@ -11,9 +10,6 @@ import (
 	"github.com/synodsync/synod/internal/wait"
 	"github.com/synodsync/synod/protocol"
 )
-
-// startPatience is how long a request waits for a node that is starting.
-const startPatience = time.Second
 
 // Grant is a token's leave to use a space, under one version of the app. A shard
 // that runs another version refuses it, and the token is judged again.
@@ -26,25 +22,6 @@ type Grant struct {
 
 // App is the app under which the grant was made.
 func (g *Grant) App() *app.App { return g.known.rules }
-
-// awaitServing returns what the node knows, once it can route requests.
-func (n *Node) awaitServing(ctx context.Context) (*knowledge, *protocol.Problem) {
-	if !n.isServing() {
-		if wait.Unless(ctx, startPatience, n.serving); !n.isServing() {
-			return nil, protocol.Errorf(protocol.CodeUnavailable, "this node has not joined its cluster yet")
-		}
-	}
-	return n.known.Load(), nil
-}
-
-func (n *Node) isServing() bool {
-	select {
-	case <-n.serving:
-		return true
-	default:
-		return false
-	}
-}
 
 // Authorize decides whether a token may use a space.
 func (n *Node) Authorize(ctx context.Context, token *auth.Identity, space string) (*Grant, *protocol.Problem) {

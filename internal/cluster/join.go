@@ -89,9 +89,8 @@ func (n *Node) sponsor(ctx context.Context, payload []byte) (render.Answer, erro
 
 // admit adds a node, or notes what has changed about a member.
 func (d *directory) admit(newcomer *member) (admission, *protocol.Problem) {
-	if newcomer.Logic < d.Logic {
-		return admission{}, protocol.Errorf(codeTooOld,
-			"the cluster runs logic version %d, and this Synod supports %d: run a newer Synod", d.Logic, newcomer.Logic)
+	if err := d.checkLogic(newcomer.Logic); err != nil {
+		return admission{}, protocol.Errorf(codeTooOld, "%v", err)
 	}
 	if m := d.member(newcomer.ID); m != nil {
 		m.Zone, m.Logic, m.Boots = newcomer.Zone, newcomer.Logic, newcomer.Boots

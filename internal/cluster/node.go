@@ -25,11 +25,15 @@ import (
 	"github.com/synodsync/synod/internal/raftlog"
 	"github.com/synodsync/synod/internal/shard"
 	"github.com/synodsync/synod/internal/wait"
+	"github.com/synodsync/synod/protocol"
 )
 
 // catchUpPatience bounds how long a starting node waits to be up to date before
 // it calls itself ready. Without it, a lost majority would keep every node unready.
 const catchUpPatience = 30 * time.Second
+
+// startPatience is how long a request waits for a node that is starting.
+const startPatience = time.Second
 
 // Node is a running node.
 type Node struct {
@@ -162,6 +166,25 @@ func (n *Node) catchUp() {
 func (g *group) caughtUp(ctx context.Context) bool {
 	l := g.local.Load()
 	return l == nil || g.id != directoryGroup && !g.rooted.Load() || l.replica.Barrier(ctx) == nil
+}
+
+// awaitServing returns what the node knows, once it can route requests.
+func (n *Node) awaitServing(ctx context.Context) (*knowledge, *protocol.Problem) {
+	if !n.isServing() {
+		if wait.Unless(ctx, startPatience, n.serving); !n.isServing() {
+			return nil, protocol.Errorf(protocol.CodeUnavailable, "this node has not joined its cluster yet")
+		}
+	}
+	return n.known.Load(), nil
+}
+
+func (n *Node) isServing() bool {
+	select {
+	case <-n.serving:
+		return true
+	default:
+		return false
+	}
 }
 
 func (n *Node) id() string { return n.storage.id }

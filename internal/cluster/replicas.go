@@ -2,7 +2,6 @@ package cluster
 
 import (
 	"errors"
-	"fmt"
 	"slices"
 
 	"github.com/synodsync/synod/internal/fsm"
@@ -100,8 +99,8 @@ func (n *Node) followDirectory() error {
 // holdReplicas starts the replicas that the directory gives this node, and
 // deletes those that it has taken away.
 func (n *Node) holdReplicas(d *directory) error {
-	if d.Logic > n.config.Logic {
-		return fmt.Errorf("the cluster runs logic version %d, and this Synod supports %d: run a newer Synod", d.Logic, n.config.Logic)
+	if err := d.checkLogic(n.config.Logic); err != nil {
+		return err
 	}
 	if err := n.replaceHeld(d); err != nil {
 		return err

@@ -14,10 +14,6 @@ import (
 	"github.com/synodsync/synod/protocol"
 )
 
-func closedProblem() *protocol.Problem {
-	return protocol.Errorf(protocol.CodeUnavailable, "the cluster serves nothing until a restore has been run to its end")
-}
-
 // Restore loads a backup into a cluster with no commits. From its first row until
 // its end the cluster is closed, and it stays so if the restore is cut short.
 func (n *Node) Restore(ctx context.Context, file io.Reader) render.Answer {

@@ -10,7 +10,6 @@ import (
 	"github.com/synodsync/synod/internal/render"
 	"github.com/synodsync/synod/internal/shard"
 	"github.com/synodsync/synod/internal/wait"
-	"github.com/synodsync/synod/protocol"
 )
 
 // Patience is how long a request may spend looking for a leader and waiting for
@@ -99,7 +98,7 @@ func (n *Node) findLeader(g *group) (node string, changed <-chan struct{}) {
 		return *hint, nil
 	}
 	voters, _ := n.known.Load().replicas(g.id)
-	guess := voters[rand.IntN(len(voters))].Node //nolint:gosec // Any voter will do.
+	guess := voters[rand.IntN(len(voters))].Node
 	g.hint.Store(&guess)
 	return guess, nil
 }
@@ -110,29 +109,4 @@ func (t *trip) finish(answer render.Answer, err error) render.Answer {
 		return t.node.answerFor(err, t.uncertain)
 	}
 	return answer
-}
-
-func (n *Node) answerFor(err error, uncertain bool) render.Answer {
-	return render.Problem(n.problemFor(err, uncertain))
-}
-
-// problemFor is the one place where the errors of a request get their codes.
-func (n *Node) problemFor(err error, uncertain bool) *protocol.Problem {
-	problem, known := errors.AsType[*protocol.Problem](err)
-	switch {
-	case uncertain:
-		problem = protocol.Errorf(protocol.CodeOutcomeUnknown,
-			"the request reached the shard's leader, but no majority confirmed it in time; it may or may not be applied")
-	case known:
-	case errors.Is(err, shard.ErrOverloaded):
-		problem = protocol.Errorf(protocol.CodeOverloaded, "too many requests are waiting for this space or its shard; nothing was applied")
-	case errors.Is(err, shard.ErrDiskFull):
-		problem = protocol.Errorf(protocol.CodeDiskFull, "the disks of this space's shard are nearly full; nothing was applied")
-	case errors.Is(err, shard.ErrTimedOut), errors.Is(err, context.DeadlineExceeded), errors.Is(err, context.Canceled):
-		problem = protocol.Errorf(protocol.CodeUnavailable, "this node reached no leader with a majority in time; nothing was applied")
-	default:
-		n.config.Log.Error("a request failed", "error", err)
-		problem = protocol.Errorf(protocol.CodeInternal, "the request failed and was undone; the node's log says why")
-	}
-	return problem
 }

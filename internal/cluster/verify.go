@@ -30,7 +30,7 @@ func (n *Node) Verify(ctx context.Context, id int) render.Answer {
 // keepVerifying compares the replicas of the groups that this node leads, about
 // once in each interval, until it closes. Reading them also finds damaged files.
 func (n *Node) keepVerifying() {
-	for wait.For(n.ctx, n.config.VerifyEvery/2+rand.N(n.config.VerifyEvery)) { //nolint:gosec // It only spreads the load.
+	for wait.For(n.ctx, n.config.VerifyEvery/2+rand.N(n.config.VerifyEvery)) {
 		for _, g := range n.groups() {
 			if l := n.leading(g); l != nil {
 				// A round that fails is made up for by the next.

@@ -6,8 +6,6 @@ import (
 	"slices"
 	"sync"
 
-	"github.com/go-json-experiment/json"
-
 	"github.com/synodsync/synod/internal/engine"
 	"github.com/synodsync/synod/internal/fsm"
 	"github.com/synodsync/synod/internal/render"
@@ -85,19 +83,6 @@ func (n *Node) claim(ctx context.Context, known *knowledge, claimSpace, owner st
 		item.Foreign = slices.Contains(foreign, item.Mutation.ID)
 	}
 	return err
-}
-
-// decode reads an answer that this node is to act on. One that failed is
-// returned as its problem.
-func decode(answer render.Answer, into any) error {
-	if !answer.Failed() {
-		return json.Unmarshal(answer.Body, into)
-	}
-	problem := new(protocol.Problem)
-	if err := json.Unmarshal(answer.Body, problem); err != nil {
-		return err
-	}
-	return problem
 }
 
 // Prune prunes a space's commits up to through, a step at a time. If the context

@@ -36,7 +36,8 @@ type Machine interface {
 
 // Stamp is the time and randomness of one command.
 type Stamp struct {
-	// Logic is the version of the rules to apply, which every node supports.
+	// Logic is the version of the rules to apply, which every node supports. A rule
+	// that differs between versions must branch on it; none does yet.
 	Logic   byte
 	Time    int64
 	Seed    [16]byte

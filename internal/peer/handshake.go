@@ -27,8 +27,7 @@ const (
 	maxHelloBytes    = 4 << 10
 )
 
-// ErrWrongSecret says that the other node has none of this node's secrets.
-var ErrWrongSecret = errors.New("the other node has a different cluster secret")
+var errWrongSecret = errors.New("the other node has a different cluster secret")
 
 type hello struct {
 	Format  int    `json:"format"`
@@ -52,7 +51,7 @@ func (n *Network) tlsConfig() (*tls.Config, error) {
 		MinVersion:                  tls.VersionTLS13,
 		Certificates:                []tls.Certificate{{Certificate: [][]byte{certificate}, PrivateKey: key}},
 		ClientAuth:                  tls.RequireAnyClientCert,
-		InsecureSkipVerify:          true, //nolint:gosec // VerifyConnection checks the key instead.
+		InsecureSkipVerify:          true, // VerifyConnection checks the key instead.
 		SessionTicketsDisabled:      true,
 		DynamicRecordSizingDisabled: true,
 		VerifyConnection:            n.checkKey,
@@ -62,7 +61,7 @@ func (n *Network) tlsConfig() (*tls.Config, error) {
 func (n *Network) checkKey(state tls.ConnectionState) error {
 	theirs, _ := state.PeerCertificates[0].PublicKey.(ed25519.PublicKey)
 	if !slices.ContainsFunc(n.config.Secrets.Keys(keyPurpose), func(seed []byte) bool { return theirs.Equal(ed25519.NewKeyFromSeed(seed).Public()) }) {
-		return ErrWrongSecret
+		return errWrongSecret
 	}
 	return nil
 }

@@ -131,7 +131,7 @@ func TestTheHandshakeKeepsStrangersOut(t *testing.T) {
 		adjust  func(caller, callee *Config)
 		refusal string
 	}{
-		{"another secret", func(_, callee *Config) { callee.Secrets = secret.Of("other") }, ErrWrongSecret.Error()},
+		{"another secret", func(_, callee *Config) { callee.Secrets = secret.Of("other") }, errWrongSecret.Error()},
 		{"a caller that signs with an unknown secret", func(caller, _ *Config) { caller.Secrets = secret.Of("other", "shared") }, "greet"},
 		{"another node at the address", func(_, callee *Config) { callee.Node = "z" }, "this is node z, not b"},
 		{"another cluster", func(_, callee *Config) { callee.Cluster = inCluster("d") }, "in cluster d, not c"},

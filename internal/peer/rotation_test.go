@@ -32,7 +32,7 @@ func TestAConnectionEndsWithItsSecret(t *testing.T) {
 	write(secret.New())
 	for deadline := time.Now().Add(patience); ; wait.For(t.Context(), redialDelay) {
 		_, err := p.call(t.Context(), MethodTerm, "")
-		if err != nil && strings.Contains(err.Error(), ErrWrongSecret.Error()) {
+		if err != nil && strings.Contains(err.Error(), errWrongSecret.Error()) {
 			return
 		}
 		if time.Now().After(deadline) {

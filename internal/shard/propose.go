@@ -115,8 +115,7 @@ func (l *life) commit(term uint64, proposals []*proposal) {
 
 func (l *life) apply(entry *fsm.Entry) (index uint64, results []any, err error) {
 	entry.Logic, entry.Time = l.config.Logic(), l.stamp()
-	// It is documented never to fail.
-	_, _ = rand.Read(entry.Seed[:])
+	rand.Read(entry.Seed[:])
 	future := l.raft.Apply(entry.Encode(), 0)
 	switch err := future.Error(); {
 	case errors.Is(err, raft.ErrNotLeader), errors.Is(err, raft.ErrLeadershipTransferInProgress):

@@ -23,7 +23,7 @@ func (r *Replica) trimLog() {
 			continue
 		}
 		// Trimming holds up the node's log for a moment, so replicas take turns.
-		if !wait.For(r.ctx, rand.N(trimInterval)) { //nolint:gosec // It only spreads the load.
+		if !wait.For(r.ctx, rand.N(trimInterval)) {
 			return
 		}
 		applied := r.config.FSM.Position().Index
