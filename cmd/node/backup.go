@@ -6,10 +6,9 @@ import (
 	"fmt"
 	"io"
 	"net/http"
-	"os"
-	"path/filepath"
 	"time"
 
+	"github.com/synodsync/synod/client"
 	"github.com/synodsync/synod/internal/backup"
 	"github.com/synodsync/synod/internal/store"
 	"github.com/synodsync/synod/protocol"
@@ -60,22 +59,11 @@ func (c *backupCommand) download(ctx context.Context, node *remote, out, notes i
 		defer reply.Body.Close()
 		summary, err = checkBackup(io.TeeReader(reply.Body, out), newProgress(notes, "Received", 0))
 	}
-	if !c.WithoutQuorum && mayLackQuorum(err) {
+	if !c.WithoutQuorum && (client.Code(err) == protocol.CodeUnavailable || errors.Is(err, backup.ErrUnfinished)) {
 		err = fmt.Errorf("%w; if a majority is lost for good, use --without-quorum", err)
 	}
 	return summary, err
 }
-
-func mayLackQuorum(err error) bool {
-	problem, refused := errors.AsType[*protocol.Problem](err)
-	return refused && problem.Code == protocol.CodeUnavailable || errors.Is(err, backup.ErrUnfinished)
-}
-
-// printableError keeps what a file says from acting on the terminal.
-type printableError struct{ error }
-
-func (e printableError) Error() string { return printable(e.error.Error()) }
-func (e printableError) Unwrap() error { return e.error }
 
 // checkBackup reads a backup to its end, and describes it if it is whole.
 func checkBackup(file io.Reader, read *progress) (summary string, err error) {
@@ -97,32 +85,4 @@ func checkBackup(file io.Reader, read *progress) (summary string, err error) {
 		}
 	}
 	return summary, nil
-}
-
-// replaceFile writes a file with mode 0600. If write fails, any file of that name
-// stays as it was.
-func replaceFile(path string, write func(io.Writer) error) error {
-	// A device or a pipe must be written to, never replaced.
-	if info, err := os.Stat(path); err == nil && !info.Mode().IsRegular() {
-		file, err := os.OpenFile(path, os.O_WRONLY, 0)
-		if err != nil {
-			return err
-		}
-		return errors.Join(write(file), file.Close())
-	}
-	draft, err := os.CreateTemp(filepath.Dir(path), filepath.Base(path)+".*.tmp")
-	if err != nil {
-		// The draft's name means nothing to whoever asked for path.
-		if pathErr, ok := errors.AsType[*os.PathError](err); ok {
-			err = fmt.Errorf("cannot write %s: %w", path, pathErr.Err)
-		}
-		return err
-	}
-	if err = errors.Join(write(draft), draft.Sync(), draft.Close()); err == nil {
-		err = os.Rename(draft.Name(), path)
-	}
-	if err != nil {
-		_ = os.Remove(draft.Name())
-	}
-	return err
 }

@@ -6,11 +6,10 @@ import (
 	"fmt"
 	"io"
 	"net/http"
-	"os"
-	"path/filepath"
 	"time"
 
 	"github.com/synodsync/synod/internal/app"
+	"github.com/synodsync/synod/internal/units"
 	"github.com/synodsync/synod/protocol"
 )
 
@@ -18,10 +17,10 @@ import (
 const deployPatience = time.Minute
 
 type deployCommand struct {
-	Dir    string      `arg:"" help:"The app's folder, with app.yaml in it."`
-	Check  bool        `help:"Only check the app. This needs no cluster."`
-	Wait   duration    `placeholder:"D" help:"How long to wait for the node to be ready, as after starting a cluster."`
-	Remote remoteFlags `embed:""`
+	Dir    string         `arg:"" help:"The app's folder, with app.yaml in it."`
+	Check  bool           `help:"Only check the app. This needs no cluster."`
+	Wait   units.Duration `placeholder:"D" help:"How long to wait for the node to be ready, as after starting a cluster."`
+	Remote remoteFlags    `embed:""`
 }
 
 func (c *deployCommand) Run(ctx context.Context, streams *console) error {
@@ -42,39 +41,6 @@ func (c *deployCommand) Run(ctx context.Context, streams *console) error {
 		return err
 	}
 	return deploy(ctx, node, compiled, streams.out)
-}
-
-// checkAppFolder explains the two ways to name the wrong place for an app.
-func checkAppFolder(dir string) error {
-	info, err := os.Stat(dir)
-	if err != nil {
-		return fmt.Errorf("read the app: %w", err)
-	}
-	if !info.IsDir() {
-		return fmt.Errorf("%s is a file: give the app's folder, such as %s", dir, filepath.Dir(dir))
-	}
-	if _, err := os.Stat(filepath.Join(dir, "app.yaml")); errors.Is(err, os.ErrNotExist) {
-		if absolute, err := filepath.Abs(dir); err == nil {
-			dir = absolute
-		}
-		return fmt.Errorf("the folder %s has no app.yaml", dir)
-	}
-	return nil
-}
-
-// loadApp reports a fault in a file with its name and line, as a compiler does.
-func loadApp(dir string) (compiled *app.App, err error) {
-	if err := checkAppFolder(dir); err != nil {
-		return nil, err
-	}
-	files, err := app.Read(dir)
-	if err == nil {
-		compiled, err = app.Compile(files)
-	}
-	if problem, ok := errors.AsType[*protocol.Problem](err); ok {
-		err = errors.New(printable(problem.Detail))
-	}
-	return compiled, err
 }
 
 // deploy returns once every shard runs the app. Sending it again changes nothing.

@@ -7,6 +7,7 @@ import (
 	"time"
 
 	"github.com/synodsync/synod/internal/app"
+	"github.com/synodsync/synod/internal/wait"
 )
 
 const appPollInterval = 200 * time.Millisecond
@@ -38,12 +39,7 @@ func (c *devCluster) followApp(ctx context.Context, dir string, compiled *app.Ap
 	}
 	c.watchers.Go(func() {
 		running, seen, reported := compiled.Files(), compiled.Files(), ""
-		for {
-			select {
-			case <-ctx.Done():
-				return
-			case <-time.After(appPollInterval):
-			}
+		for wait.For(ctx, appPollInterval) {
 			// An editor may save in steps, so the files must be the same twice running.
 			files, _ := app.Read(dir)
 			if settled := maps.Equal(files, seen); !settled || maps.Equal(files, running) && reported == "" {

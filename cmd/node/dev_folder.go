@@ -15,13 +15,14 @@ import (
 
 	"github.com/synodsync/synod/internal/auth"
 	"github.com/synodsync/synod/internal/secret"
+	"github.com/synodsync/synod/internal/units"
 )
 
 const (
 	// devActor never changes, because a mutation is replayed only for the actor
 	// who first sent it.
 	devActor    = "dev"
-	devTokenTTL = 30 * day
+	devTokenTTL = 30 * units.Day
 )
 
 // devFolder is the folder of a dev cluster, locked against any other dev.

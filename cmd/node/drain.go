@@ -2,7 +2,6 @@ package main
 
 import (
 	"context"
-	"errors"
 	"fmt"
 	"io"
 	"net/http"
@@ -10,6 +9,8 @@ import (
 	"slices"
 	"time"
 
+	"github.com/synodsync/synod/client"
+	"github.com/synodsync/synod/internal/wait"
 	"github.com/synodsync/synod/protocol"
 )
 
@@ -30,7 +31,7 @@ func (c *drainCommand) Run(ctx context.Context, streams *console) error {
 	// All are marked first, so that nothing moves to a node that is to leave next.
 	for _, name := range c.Names {
 		_, err = node.call(ctx, http.MethodPost, "/v1/cluster/nodes/"+url.PathEscape(name)+"/drain", replyTimeout, new(protocol.Node))
-		if problem, ok := errors.AsType[*protocol.Problem](err); err != nil && (!ok || problem.Code != protocol.CodeNotFound || !c.IfExists) {
+		if err != nil && (client.Code(err) != protocol.CodeNotFound || !c.IfExists) {
 			return err
 		}
 	}
@@ -52,22 +53,10 @@ func awaitDrained(ctx context.Context, node *remote, name string, out io.Writer)
 			fmt.Fprintf(out, "%s is out of the cluster, and can be stopped.\n", printable(name))
 			return nil
 		}
-		if held := replicasOn(cluster, name); held != shown {
+		if _, held := countShards(cluster.Shards, name); held != shown {
 			shown = held
 			fmt.Fprintf(out, "Draining %s. Replicas left: %d.\n", printable(name), held)
 		}
-		select {
-		case <-time.After(drainPollInterval):
-		case <-ctx.Done():
-		}
+		wait.For(ctx, drainPollInterval)
 	}
-}
-
-func replicasOn(cluster protocol.Cluster, name string) (held int) {
-	for _, shard := range cluster.Shards {
-		if slices.Contains(shard.Voters, name) || slices.Contains(shard.Learners, name) {
-			held++
-		}
-	}
-	return held
 }

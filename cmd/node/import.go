@@ -33,7 +33,7 @@ type recordName struct{ collection, entity string }
 
 func (c *importCommand) Run(ctx context.Context, streams *console) error {
 	in, name := streams.in, "standard input"
-	if c.File != "-" {
+	if c.File != standardStream {
 		file, err := os.Open(c.File)
 		if err != nil {
 			return err

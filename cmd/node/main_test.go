@@ -12,6 +12,7 @@ import (
 
 	"github.com/synodsync/synod/internal/auth"
 	"github.com/synodsync/synod/internal/secret"
+	"github.com/synodsync/synod/internal/units"
 )
 
 // outcome is a command's standard output, and the message it failed with.
@@ -66,7 +67,7 @@ func TestTokenFromFlagsAndEnvironment(t *testing.T) {
 	}
 	want := &auth.Identity{
 		Actor: "ana", Integration: "web", Spaces: []string{"a,b", "c/*"}, Roles: []string{"server"},
-		May: []string{"backup", "status"}, Expires: time.Now().Add(30 * day),
+		May: []string{"backup", "status"}, Expires: time.Now().Add(30 * units.Day),
 	}
 	if diff := cmp.Diff(want, identityOf(t, secretFile, got.Out),
 		cmpopts.IgnoreFields(auth.Identity{}, "Claims"), cmpopts.EquateApproxTime(time.Minute)); diff != "" {

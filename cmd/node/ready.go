@@ -6,6 +6,8 @@ import (
 	"fmt"
 	"net/http"
 	"time"
+
+	"github.com/synodsync/synod/internal/wait"
 )
 
 const awaitInterval = 250 * time.Millisecond
@@ -26,9 +28,7 @@ func (r *remote) awaitReady(ctx context.Context, patience time.Duration) error {
 		}
 		// The next connection may reach another node behind the same address.
 		r.client.CloseIdleConnections()
-		select {
-		case <-time.After(awaitInterval):
-		case <-ctx.Done():
+		if !wait.For(ctx, awaitInterval) {
 			return errors.New("interrupted")
 		}
 	}

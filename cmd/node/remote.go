@@ -117,7 +117,7 @@ func readRoots(path string) (*x509.CertPool, error) {
 		return nil, fmt.Errorf("--ca-file: %w", err)
 	}
 	roots := x509.NewCertPool()
-	if !roots.AppendCertsFromPEM([]byte(strings.TrimPrefix(string(pem), "\ufeff"))) {
+	if !roots.AppendCertsFromPEM([]byte(strings.TrimPrefix(string(pem), byteOrderMark))) {
 		return nil, fmt.Errorf("--ca-file: %s holds no PEM certificate", path)
 	}
 	return roots, nil

@@ -10,14 +10,15 @@ import (
 
 	"github.com/go-json-experiment/json"
 
+	"github.com/synodsync/synod/internal/units"
 	"github.com/synodsync/synod/protocol"
 )
 
 type restoreCommand struct {
-	File   string      `arg:"" help:"The backup, a folder to take the latest one from, or - for standard input."`
-	Check  bool        `help:"Only check that the backup is whole. This needs no cluster."`
-	Wait   duration    `placeholder:"D" help:"How long to wait for the node to be ready, as after starting a cluster."`
-	Remote remoteFlags `embed:""`
+	File   string         `arg:"" help:"The backup, a folder to take the latest one from, or - for standard input."`
+	Check  bool           `help:"Only check that the backup is whole. This needs no cluster."`
+	Wait   units.Duration `placeholder:"D" help:"How long to wait for the node to be ready, as after starting a cluster."`
+	Remote remoteFlags    `embed:""`
 }
 
 func (c *restoreCommand) Run(ctx context.Context, streams *console) (err error) {

@@ -12,6 +12,7 @@ import (
 	"github.com/synodsync/synod/internal/cluster"
 	"github.com/synodsync/synod/internal/http"
 	"github.com/synodsync/synod/internal/secret"
+	"github.com/synodsync/synod/internal/units"
 )
 
 // closePatience is how long a node with corrupt data may take to let go of it.
@@ -34,13 +35,13 @@ type serveCommand struct {
 	Replicas     int      `default:"3" help:"Copies of each shard, at founding."`
 	AwaitRestore bool     `help:"Found the cluster, but serve no space until a backup has been restored."`
 
-	ElectionTimeout duration `default:"500ms" help:"How long a shard's leader may be silent before it is replaced. Raise it for slow disks or networks."`
-	DeadAfter       duration `default:"5m" help:"How long a node may be down before its replicas are moved to others."`
-	VerifyEvery     duration `default:"6h" help:"About how often each shard's replicas are compared."`
-	StopDelay       duration `default:"2s" help:"How long to serve on after being told to stop, so that load balancers notice."`
+	ElectionTimeout units.Duration `default:"500ms" help:"How long a shard's leader may be silent before it is replaced. Raise it for slow disks or networks."`
+	DeadAfter       units.Duration `default:"5m" help:"How long a node may be down before its replicas are moved to others."`
+	VerifyEvery     units.Duration `default:"6h" help:"About how often each shard's replicas are compared."`
+	StopDelay       units.Duration `default:"2s" help:"How long to serve on after being told to stop, so that load balancers notice."`
 
-	CacheSize byteSize `default:"64MiB" help:"Memory for the cache of stored data."`
-	LogSize   byteSize `default:"256MiB" help:"Raft log kept for nodes that fall behind. One that misses more gets a snapshot."`
+	CacheSize units.Size `default:"64MiB" help:"Memory for the cache of stored data."`
+	LogSize   units.Size `default:"256MiB" help:"Raft log kept for nodes that fall behind. One that misses more gets a snapshot."`
 
 	TLSCert string `name:"tls-cert" and:"tls" placeholder:"F" help:"Certificate file, to serve HTTPS."`
 	TLSKey  string `name:"tls-key" and:"tls" placeholder:"F" help:"Key file of the certificate."`

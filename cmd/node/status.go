@@ -10,8 +10,6 @@ import (
 	"strings"
 	"text/tabwriter"
 
-	"github.com/go-json-experiment/json/jsontext"
-
 	"github.com/synodsync/synod/protocol"
 )
 
@@ -34,18 +32,6 @@ func (c *statusCommand) Run(ctx context.Context, streams *console) error {
 		return printJSON(streams.out, raw)
 	}
 	return printCluster(streams.out, cluster)
-}
-
-func printJSON(out io.Writer, value jsontext.Value) error {
-	if err := value.Indent(jsontext.WithIndent("  ")); err != nil {
-		return err
-	}
-	for line := range strings.SplitSeq(string(value), "\n") {
-		if _, err := fmt.Fprintln(out, printable(line)); err != nil {
-			return err
-		}
-	}
-	return nil
 }
 
 func printCluster(out io.Writer, cluster protocol.Cluster) error {

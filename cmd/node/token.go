@@ -7,19 +7,20 @@ import (
 
 	"github.com/synodsync/synod/internal/auth"
 	"github.com/synodsync/synod/internal/secret"
+	"github.com/synodsync/synod/internal/units"
 )
 
 // tokenCommand never splits a space or a role at a comma, since a name may
 // contain one, and its halves would open other spaces.
 type tokenCommand struct {
-	SecretFile  string   `required:"" placeholder:"FILE" help:"The cluster's secret file."`
-	Actor       string   `required:"" placeholder:"NAME" help:"Who the token speaks for."`
-	Space       []string `sep:"none" placeholder:"NAME" help:"A space it may use, or a prefix ending in *. Repeat for more."`
-	Role        []string `sep:"none" placeholder:"NAME" help:"A role it has. Repeat for more."`
-	Integration string   `placeholder:"NAME" help:"The app or service that acts."`
-	Admin       bool     `help:"Open all spaces, all roles and the admin API."`
-	May         []string `placeholder:"PART" help:"Parts of the admin API to open: backup, deploy, status."`
-	TTL         duration `default:"24h" help:"How long it is valid, such as 90s, 12h or 30d."`
+	SecretFile  string         `required:"" placeholder:"FILE" help:"The cluster's secret file."`
+	Actor       string         `required:"" placeholder:"NAME" help:"Who the token speaks for."`
+	Space       []string       `sep:"none" placeholder:"NAME" help:"A space it may use, or a prefix ending in *. Repeat for more."`
+	Role        []string       `sep:"none" placeholder:"NAME" help:"A role it has. Repeat for more."`
+	Integration string         `placeholder:"NAME" help:"The app or service that acts."`
+	Admin       bool           `help:"Open all spaces, all roles and the admin API."`
+	May         []string       `placeholder:"PART" help:"Parts of the admin API to open: backup, deploy, status."`
+	TTL         units.Duration `default:"24h" help:"How long it is valid, such as 90s, 12h or 30d."`
 }
 
 func (c *tokenCommand) Run(streams *console) error {

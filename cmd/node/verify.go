@@ -9,6 +9,7 @@ import (
 	"strings"
 	"time"
 
+	"github.com/synodsync/synod/client"
 	"github.com/synodsync/synod/protocol"
 )
 
@@ -52,7 +53,7 @@ func (c *verifyCommand) Run(ctx context.Context, streams *console) error {
 			return err
 		}
 		// That wait was long enough for any shard with a majority to elect a leader.
-		if problem, ok := errors.AsType[*protocol.Problem](err); ok && problem.Code == protocol.CodeUnavailable {
+		if client.Code(err) == protocol.CodeUnavailable {
 			leaderless = leaderlessShards(ctx, node)
 		}
 		faults = append(faults, fmt.Sprintf("%s (%v)", shardName(id), err))
@@ -85,8 +86,8 @@ func shardName(id int) string {
 
 // isDenial tells the errors that every other shard would give too.
 func isDenial(err error) bool {
-	problem, ok := errors.AsType[*protocol.Problem](err)
-	return ok && (problem.Code == protocol.CodeUnauthenticated || problem.Code == protocol.CodeForbidden)
+	code := client.Code(err)
+	return code == protocol.CodeUnauthenticated || code == protocol.CodeForbidden
 }
 
 func verifyShard(ctx context.Context, node *remote, id int) (summary string, err error) {
