@@ -5,7 +5,9 @@ import (
 	"errors"
 	"fmt"
 	"log/slog"
+	"maps"
 	"net"
+	"slices"
 	"time"
 
 	"github.com/synodsync/synod/internal/auth"
@@ -40,7 +42,7 @@ type serveCommand struct {
 	VerifyEvery     units.Duration `default:"6h" help:"About how often each shard's replicas are compared."`
 	StopDelay       units.Duration `default:"2s" help:"How long to serve on after being told to stop, so that load balancers notice."`
 
-	CacheSize units.Size `default:"64MiB" help:"Memory for the cache of stored data."`
+	CacheSize units.Size `default:"64MiB" help:"Memory for the cache of stored data. Filters, hot rows and writes in hand take up to one and a half times as much again."`
 	LogSize   units.Size `default:"256MiB" help:"Raft log kept for nodes that fall behind. One that misses more gets a snapshot."`
 
 	TLSCert string `name:"tls-cert" and:"tls" placeholder:"F" help:"Certificate file, to serve HTTPS."`
@@ -121,12 +123,16 @@ func closeInTime(server *http.Server, node *cluster.Node) bool {
 	}
 }
 
+// Validate refuses zeros, which a node would take for its defaults.
 func (c *serveCommand) Validate() error {
-	switch {
-	case c.Shards < 1:
-		return errors.New("--shards must be at least 1")
-	case c.Replicas < 1:
-		return errors.New("--replicas must be at least 1")
+	values := map[string]int64{
+		"shards": int64(c.Shards), "replicas": int64(c.Replicas), "cache-size": int64(c.CacheSize), "log-size": int64(c.LogSize),
+		"election-timeout": int64(c.ElectionTimeout), "dead-after": int64(c.DeadAfter), "verify-every": int64(c.VerifyEvery),
+	}
+	for _, flag := range slices.Sorted(maps.Keys(values)) {
+		if values[flag] <= 0 {
+			return fmt.Errorf("--%s must be above 0", flag)
+		}
 	}
 	return nil
 }
