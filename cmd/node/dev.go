@@ -5,6 +5,8 @@ import (
 	"fmt"
 	"math"
 	"os"
+	"os/signal"
+	"syscall"
 
 	"github.com/synodsync/synod/internal/app"
 )
@@ -34,6 +36,12 @@ func (c *devCommand) Run(ctx context.Context, streams *console) error {
 	executable, err := os.Executable()
 	if err != nil {
 		return fmt.Errorf("find this program, to start nodes from it: %w", err)
+	}
+	// A terminal that closes tells only dev, since each node has its own process group.
+	if !signal.Ignored(syscall.SIGHUP) {
+		var stop context.CancelFunc
+		ctx, stop = signal.NotifyContext(ctx, syscall.SIGHUP)
+		defer stop()
 	}
 	return c.runWith(ctx, streams, executable)
 }

@@ -21,6 +21,9 @@ func (c *devCluster) printGuide(ownApp bool) {
 		fmt.Fprintf(&b, "  %s  %s  pid %d\n", node.name, node.url(), node.process.pid)
 	}
 
+	if runtime.GOOS == "windows" {
+		fmt.Fprint(&b, "\nThe commands below are for a POSIX shell, such as Git Bash.\n")
+	}
 	writer, reader := c.nodes[0], c.nodes[1%len(c.nodes)]
 	tokenFile := shellQuote(c.folder.tokenFile())
 	curl := `curl -H "Authorization: Bearer $(cat ` + tokenFile + `)"`
@@ -62,7 +65,7 @@ func (c *devCluster) printStopped(node *devNode, cause string) {
 
 func killCommand(pid int) string {
 	if runtime.GOOS == "windows" {
-		return fmt.Sprintf("taskkill /F /PID %d", pid)
+		return fmt.Sprintf("taskkill -F -PID %d", pid)
 	}
 	return fmt.Sprintf("kill -9 %d", pid)
 }
