@@ -36,6 +36,7 @@ func (c *verifyCommand) Run(ctx context.Context, streams *console) error {
 	}
 
 	var faults []string
+	var lastCause string
 	var leaderless map[int]bool
 	for _, id := range ids {
 		// The name comes first, to show which shard a long wait is for.
@@ -56,7 +57,12 @@ func (c *verifyCommand) Run(ctx context.Context, streams *console) error {
 		if client.Code(err) == protocol.CodeUnavailable {
 			leaderless = leaderlessShards(ctx, node)
 		}
-		faults = append(faults, fmt.Sprintf("%s (%v)", shardName(id), err))
+		fault := shardName(id)
+		if err.Error() != lastCause {
+			lastCause = err.Error()
+			fault += " (" + lastCause + ")"
+		}
+		faults = append(faults, fault)
 	}
 	if len(faults) > 0 {
 		return fmt.Errorf("not verified: %s", strings.Join(faults, ", "))

@@ -57,3 +57,15 @@ func TestVerifyWaitsOnceForLeaders(t *testing.T) {
 		t.Error(diff)
 	}
 }
+
+func TestVerifyDoesNotRepeatACause(t *testing.T) {
+	down := cannedReply{200, `{"replicas":[{"node":"n3","error":"down"}]}`}
+	got := runAgainst(t, map[string]cannedReply{
+		"GET /v1/cluster":                   {200, `{"nodes":[{"name":"n1"}],"shards":[{"id":0}]}`},
+		"POST /v1/cluster/shards/-1/verify": down,
+		"POST /v1/cluster/shards/0/verify":  down,
+	}, "verify")
+	if want := "not verified: directory (n3 gave no checksum: down), shard 0"; got.Err != want {
+		t.Errorf("got %q, want %q", got.Err, want)
+	}
+}

@@ -21,7 +21,7 @@ import (
 )
 
 // ErrNotSent is wrapped by the error of a call that certainly did not arrive.
-var ErrNotSent = errors.New("not sent")
+var ErrNotSent = errors.New("the node was not reached")
 
 // Lane picks a connection. Calls on one lane never wait behind another's.
 type Lane byte
