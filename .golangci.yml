@@ -160,6 +160,7 @@ linters:
           allow:
             - github.com/synodsync/synod/protocol
             - github.com/synodsync/synod/internal/engine
+            - github.com/synodsync/synod/internal/jsonvalue
             - github.com/synodsync/synod/internal/strictyaml
         intake:
           files: ["**/internal/intake/*.go"]

@@ -17,6 +17,8 @@ const (
 	maxDrawnNames = 32
 	// maxMissionList bounds the stars of a mission, and its drops.
 	maxMissionList = 100
+	// maxPoint bounds the exponents of numbers.
+	maxPoint = 1000
 	// maxSeconds is a century, which keeps every time within RFC 3339.
 	maxSeconds = 100 * 365 * 24 * 60 * 60
 )

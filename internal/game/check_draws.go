@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"strings"
 
+	"github.com/synodsync/synod/internal/jsonvalue"
 	"github.com/synodsync/synod/internal/strictyaml"
 	"github.com/synodsync/synod/protocol"
 )
@@ -79,7 +80,7 @@ func (c *checker) mission(file missionFile) *mission {
 }
 
 func (c *checker) chance(percent numberAt) int64 {
-	chance, ok := parseDecimal(string(percent.Value)).whole(percentPlaces)
+	chance, ok := scaled(jsonvalue.ParseNumber(string(percent.Value)), percentPlaces)
 	if !ok || chance > certain {
 		c.fail(percent.Line, "percent must be from 0 to 100, with at most %d decimal places, not %.40s", percentPlaces, percent.Value)
 	}
@@ -92,7 +93,7 @@ func (c *checker) starTest(file starFile) starTest {
 	switch {
 	case least == "" && most == "":
 		c.fail(file.Metric.Line, "a star needs at_least, at_most or both")
-	case least != "" && most != "" && parseDecimal(least).compare(parseDecimal(most)) > 0:
+	case least != "" && most != "" && jsonvalue.ParseNumber(least).Compare(jsonvalue.ParseNumber(most)) > 0:
 		c.fail(file.AtMost.Line, "at_most is less than at_least")
 	}
 	return starTest{Metric: file.Metric.Value, AtLeast: least, AtMost: most}
@@ -100,7 +101,7 @@ func (c *checker) starTest(file starFile) starTest {
 
 func (c *checker) bound(number numberAt) string {
 	written := string(number.Value)
-	if point := parseDecimal(written).point; len(written) > protocol.MaxNumberChars || point < -maxPoint || point > maxPoint {
+	if point := jsonvalue.ParseNumber(written).Point; len(written) > protocol.MaxNumberChars || point < -maxPoint || point > maxPoint {
 		c.fail(number.Line, "a number may have at most %d characters, and an exponent of about %d", protocol.MaxNumberChars, maxPoint)
 	}
 	return written

@@ -10,6 +10,7 @@ import (
 	"github.com/go-json-experiment/json"
 	"github.com/go-json-experiment/json/jsontext"
 
+	"github.com/synodsync/synod/internal/jsonvalue"
 	"github.com/synodsync/synod/protocol"
 )
 
@@ -131,14 +132,17 @@ func wholeNumber(value jsontext.Value) (int64, bool) {
 	if value.Kind() != '0' {
 		return 0, false
 	}
-	return parseDecimal(string(value)).whole(0)
+	return scaled(jsonvalue.ParseNumber(string(value)), 0)
 }
 
-func (d *decimal) UnmarshalJSON(value []byte) error {
+// metric is any number, exactly.
+type metric jsonvalue.Number
+
+func (m *metric) UnmarshalJSON(value []byte) error {
 	if jsontext.Value(value).Kind() != '0' {
 		return wrongValue("a number")
 	}
-	*d = parseDecimal(string(value))
+	*m = metric(jsonvalue.ParseNumber(string(value)))
 	return nil
 }
 

@@ -5,12 +5,13 @@ import (
 	"strings"
 
 	"github.com/synodsync/synod/internal/engine"
+	"github.com/synodsync/synod/internal/jsonvalue"
 )
 
 type completeIntent struct {
-	Run     id                 `json:"run"`
-	Outcome string             `json:"outcome"`
-	Metrics map[string]decimal `json:"metrics,omitzero"`
+	Run     id                `json:"run"`
+	Outcome string            `json:"outcome"`
+	Metrics map[string]metric `json:"metrics,omitzero"`
 }
 
 func (t *turn) complete(intent *completeIntent) (text, error) {
@@ -55,12 +56,12 @@ func (t *turn) win(r *run, stars int64) (outcome, error) {
 }
 
 // score counts the tests that the metrics pass. A metric left out passes none.
-func (t *terms) score(metrics map[string]decimal) (stars int64) {
+func (t *terms) score(metrics map[string]metric) (stars int64) {
 	for _, test := range t.Stars {
 		value, reported := metrics[test.Metric]
 		if reported &&
-			(test.AtLeast == "" || value.compare(parseDecimal(test.AtLeast)) >= 0) &&
-			(test.AtMost == "" || value.compare(parseDecimal(test.AtMost)) <= 0) {
+			(test.AtLeast == "" || jsonvalue.Number(value).Compare(jsonvalue.ParseNumber(test.AtLeast)) >= 0) &&
+			(test.AtMost == "" || jsonvalue.Number(value).Compare(jsonvalue.ParseNumber(test.AtMost)) <= 0) {
 			stars++
 		}
 	}

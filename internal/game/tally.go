@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"github.com/synodsync/synod/internal/engine"
+	"github.com/synodsync/synod/internal/jsonvalue"
 )
 
 // maxAmount is the largest integer that every client holds exactly. Arithmetic
@@ -22,6 +23,22 @@ func product(a, b int64) int64 {
 		return int64(low)
 	}
 	return tooMuch
+}
+
+// scaled returns the number times 10^places, up to tooMuch, unless that is
+// negative or has a fraction.
+func scaled(number jsonvalue.Number, places int64) (n int64, ok bool) {
+	zeros := number.Exponent() + places
+	if number.Negative || zeros < 0 {
+		return 0, false
+	}
+	for _, digit := range number.Digits {
+		n = sum(product(n, 10), int64(digit-'0'))
+	}
+	for ; zeros > 0 && n < tooMuch; zeros-- {
+		n = product(n, 10)
+	}
+	return n, true
 }
 
 func tooLarge(what string) error {
