@@ -40,7 +40,7 @@ type App struct {
 
 // Default returns the app that runs until one is deployed.
 func Default() *App {
-	return &App{others: new(collection), retention: engine.Defaults{}.Retention(), capabilities: []string{}}
+	return &App{others: new(collection), retention: engine.DefaultRetention(), capabilities: []string{}}
 }
 
 // Files returns app.yaml and the files that it names, with plain line ends and no
@@ -78,7 +78,7 @@ func (a *App) Refresh(capability string, stored engine.Document, now int64) engi
 		// The game leaves alone what is not its own.
 		return a.game.Refresh(capability, stored, now)
 	}
-	return engine.Defaults{}.Refresh(capability, stored, now)
+	return stored.OrEmpty()
 }
 
 // Access applies the access rule, which an admin always passes. If the app has

@@ -163,7 +163,7 @@ func (c *compiler) mutationIDs(setting text) {
 }
 
 func (c *compiler) retention(keys retentionKeys) {
-	r := engine.Defaults{}.Retention()
+	r := engine.DefaultRetention()
 	if keys.Commits.Set() {
 		if r.Commits = time.Duration(keys.Commits.Value); r.Commits < time.Millisecond {
 			c.fail(keys.Commits.Line, "retention.commits must be at least 1ms")

@@ -150,7 +150,7 @@ func TestDefault(t *testing.T) {
 	_, ruled := a.Access(new(engine.Caller), "s")
 	got := []any{a.Files(), a.Retention(), a.Commands(), ruled, a.ClusterIDs(), a.Catalog() == nil, a.View("v") == nil, newSpace(t, a.WithPrint(nil)).put("any", "e", `{}`)}
 	want := []any{
-		map[string]string{}, engine.Defaults{}.Retention(), []protocol.Command{{Name: "player/sync", Capabilities: []string{}, Idempotent: true}},
+		map[string]string{}, engine.DefaultRetention(), []protocol.Command{{Name: "player/sync", Capabilities: []string{}, Idempotent: true}},
 		false, false, true, true, "ok",
 	}
 	if diff := cmp.Diff(want, got); diff != "" {

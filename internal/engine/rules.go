@@ -48,45 +48,19 @@ type Retention struct {
 	Keys      time.Duration
 }
 
-// Defaults is the app that runs until one is deployed: every collection is
-// accepted, whoever may use a space may read and write all of it, and conflicts
-// are preserved.
-type Defaults struct{}
-
-// Collection implements [Rules].
-func (d Defaults) Collection(string) Collection { return d }
-
-// Retention implements [Rules].
-func (Defaults) Retention() Retention {
+// DefaultRetention is that of an app that sets none.
+func DefaultRetention() Retention {
 	const day = 24 * time.Hour
 	return Retention{Commits: 30 * day, Bytes: 1 << 30, Envelopes: 256, Keys: 90 * day}
 }
 
-// Command implements [Rules].
-func (Defaults) Command(string) *Command { return nil }
-
-// Refresh implements [Rules].
-func (Defaults) Refresh(_ string, stored Document, _ int64) Document {
-	if len(stored.Snapshot) == 0 {
-		stored.Snapshot = []byte("{}")
+// OrEmpty gives a document that has never been stored an empty snapshot.
+func (d Document) OrEmpty() Document {
+	if len(d.Snapshot) == 0 {
+		d.Snapshot = []byte("{}")
 	}
-	return stored
+	return d
 }
-
-// Guarded implements [Collection].
-func (Defaults) Guarded() bool { return false }
-
-// Policy implements [Collection].
-func (Defaults) Policy(string) protocol.Policy { return protocol.PolicyPreserve }
-
-// Readable implements [Collection].
-func (Defaults) Readable(Subject, *Record) bool { return true }
-
-// Writable implements [Collection].
-func (Defaults) Writable(Subject, protocol.Kind, *Record, *Record) bool { return true }
-
-// Validate implements [Collection].
-func (Defaults) Validate(*Record, *Work) []Violation { return nil }
 
 // MayRead reports whether the subject's caller may see a record. A deleted
 // record is judged by the fields it had. Only an admin sees the records of a

@@ -57,7 +57,7 @@ func (g *Game) Refresh(capability string, stored engine.Document, now int64) eng
 		if document, ours := g.starting[capability]; ours {
 			return document
 		}
-		return engine.Defaults{}.Refresh(capability, stored, now)
+		return stored.OrEmpty()
 	case capability == capEconomy:
 		return refreshWallet(g.catalog, stored)
 	case capability == capStamina:

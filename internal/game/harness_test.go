@@ -13,6 +13,7 @@ import (
 	"github.com/cockroachdb/pebble/v2/vfs"
 	"github.com/go-json-experiment/json"
 
+	"github.com/synodsync/synod/internal/app"
 	"github.com/synodsync/synod/internal/disk"
 	"github.com/synodsync/synod/internal/engine"
 	"github.com/synodsync/synod/internal/game"
@@ -22,7 +23,7 @@ import (
 
 // rules is an app that has a game, and perhaps other commands.
 type rules struct {
-	engine.Defaults
+	*app.App
 	game     *game.Game
 	commands map[string]*engine.Command
 }
@@ -75,7 +76,7 @@ func (w *world) deploy(catalog string) {
 	if err != nil {
 		w.t.Fatal(err)
 	}
-	w.catalog, w.rules = catalog, rules{game: g, commands: map[string]*engine.Command{}}
+	w.catalog, w.rules = catalog, rules{App: app.Default(), game: g, commands: map[string]*engine.Command{}}
 	for _, command := range g.Commands() {
 		w.rules.commands[command.Name] = command
 	}
