@@ -44,6 +44,14 @@ func (v *View) Matches(subject engine.Subject, record *engine.Record, params map
 	return v.where == nil || v.where.Holds(&script.Input{Subject: subject, Record: record, Params: params})
 }
 
+// NeededParams lists, sorted, parameters without which no record can match.
+func (v *View) NeededParams() []string {
+	if v.where == nil {
+		return nil
+	}
+	return v.where.NeededParams()
+}
+
 // Scope stands for the rules that decide what a caller sees through a view, which
 // may be nil. It differs between two apps exactly when those rules do.
 func (a *App) Scope(caller *engine.Caller, view *View) []byte {

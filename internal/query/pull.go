@@ -1,6 +1,7 @@
 package query
 
 import (
+	"cmp"
 	"errors"
 
 	"github.com/synodsync/synod/internal/engine"
@@ -22,7 +23,8 @@ func (r *reader) pull() (render.Answer, error) {
 		// The fault may be this replica's, for not having got as far as the cursor.
 		err = ErrTooStale
 	}
-	if err != nil {
+	// A cursor that a deploy has overtaken is told to reset first.
+	if err := cmp.Or(err, s.checkParams()); err != nil {
 		return render.Answer{}, err
 	}
 	c.seen = r.space.Commit

@@ -39,6 +39,19 @@ func (r *reader) newSight() (*sight, error) {
 	return s, nil
 }
 
+// checkParams refuses a view that a missing parameter would leave empty for ever.
+func (s *sight) checkParams() error {
+	if s.view == nil {
+		return nil
+	}
+	for _, name := range s.view.NeededParams() {
+		if _, given := s.params[name]; !given {
+			return protocol.Errorf(protocol.CodeInvalidRequest, "view %q needs param.%.256s", s.View, name)
+		}
+	}
+	return nil
+}
+
 func (s *sight) covers(collection string) bool {
 	return s.collection == "" || s.collection == collection
 }

@@ -48,6 +48,7 @@ type Rule struct {
 	function starlark.Value
 	// used lists the variables that it mentions, which are its parameters.
 	used   []Variable
+	needed []string
 	digest [sha256.Size]byte
 }
 
@@ -57,7 +58,7 @@ func (c *Compiler) Rule(text string, variables ...Variable) (*Rule, error) {
 	if err != nil {
 		return nil, err
 	}
-	rule := &Rule{machines: c.machines, digest: digest(body)}
+	rule := &Rule{machines: c.machines, needed: neededParams(body), digest: digest(body)}
 	if rule.used, err = mentioned(body, variables); err != nil {
 		return nil, err
 	}
@@ -175,6 +176,9 @@ func digest(body syntax.Expr) (sum [sha256.Size]byte) {
 // Digest is the same for two rules exactly when they differ at most in layout,
 // comments, parentheses and the spelling of literals.
 func (r *Rule) Digest() [sha256.Size]byte { return r.digest }
+
+// NeededParams lists, sorted, keys of params without which the rule cannot hold.
+func (r *Rule) NeededParams() []string { return r.needed }
 
 // Always reports whether the rule is just True.
 func (r *Rule) Always() bool { return r.digest == digest(&syntax.Ident{Name: "True"}) }

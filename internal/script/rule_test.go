@@ -88,6 +88,24 @@ func TestRuleFaults(t *testing.T) {
 	}
 }
 
+func TestNeededParams(t *testing.T) {
+	for text, want := range map[string]string{
+		`record.get("x") == params["a"]`:                        "a",
+		`params["b"] < entity and (int(params["a"]) and space)`: "a b",
+		`params["a"] == "all" or entity == params["b"]`:         "a",
+		`not (params["a"] and params["b"])`:                     "a",
+		`params["b"] if params["a"] else params["c"]`:           "a",
+		`"a" not in params or entity == params["a"]`:            "",
+		`params.get("a") or params[entity] or record["b"]`:      "",
+		`[params["a"] for params in [{"a": 1}]]`:                "",
+		`(lambda params: params["a"])({"a": 1})`:                "",
+	} {
+		if got := strings.Join(compiled(t, text).NeededParams(), " "); got != want {
+			t.Errorf("%s needs %q, want %q", text, got, want)
+		}
+	}
+}
+
 func TestDigest(t *testing.T) {
 	seen := map[[32]byte]string{}
 	for _, same := range [][]string{
