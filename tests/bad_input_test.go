@@ -9,6 +9,7 @@ import (
 
 	"github.com/synodsync/synod/internal/expect"
 	"github.com/synodsync/synod/internal/testcluster"
+	"github.com/synodsync/synod/internal/testcluster/must"
 	"github.com/synodsync/synod/protocol"
 )
 
@@ -104,8 +105,8 @@ func TestBadInputGetsItsErrorAndChangesNothing(t *testing.T) {
 	c := testcluster.Start(t, testcluster.Options{})
 	apply(t, c.Client, 0, "s", newNote("n", "untouched"))
 	for i, test := range append(badBodies(), badTargets()...) {
-		reply := send(t, c.Client, i%3, test.request)
-		problem, ok := errors.AsType[*protocol.Problem](problemOf(reply))
+		reply := must.Send(t, c.Client, i%3, test.request)
+		problem, ok := errors.AsType[*protocol.Problem](reply.Problem())
 		if !ok || problem.Status != test.status || problem.Code != test.code || !strings.Contains(problem.Detail, test.detail) {
 			t.Errorf("%s: got %d %.400s; want %d %s about %q", test.name, reply.Status, reply.Body, test.status, test.code, test.detail)
 		}
@@ -116,7 +117,7 @@ func TestBadInputGetsItsErrorAndChangesNothing(t *testing.T) {
 
 func wantSpaces(t *testing.T, c *testcluster.Client, want ...protocol.Space) {
 	t.Helper()
-	expect.Equal(t, "spaces", call[protocol.Spaces](t, c, 0, testcluster.Request{Path: "/v1/spaces"}).Spaces, want)
+	expect.Equal(t, "spaces", must.Call[protocol.Spaces](t, c, 0, testcluster.Request{Path: "/v1/spaces"}).Spaces, want)
 }
 
 func TestTheBodyLimitIsExact(t *testing.T) {
@@ -135,7 +136,7 @@ func TestTheBodyLimitIsExact(t *testing.T) {
 		_, err := testcluster.Retry(ctx, func() (protocol.PushReply, error) { return push(protocol.MaxBodyBytes + 1) })
 		refused(t, "one byte too many, "+framing, err, protocol.CodeTooLarge)
 		expect.Equal(t, "commits after it", len(commits(t, c.Client, 0, framing)), 0)
-		retry(t, func() (protocol.PushReply, error) { return push(protocol.MaxBodyBytes) })
+		must.Retry(t, func() (protocol.PushReply, error) { return push(protocol.MaxBodyBytes) })
 		expect.Equal(t, "commits after the largest body", len(commits(t, c.Client, 0, framing)), 1)
 	}
 }

@@ -6,6 +6,7 @@ import (
 
 	"github.com/synodsync/synod/internal/expect"
 	"github.com/synodsync/synod/internal/testcluster"
+	"github.com/synodsync/synod/internal/testcluster/must"
 )
 
 func TestOneWrongClockMovesNoCommitsTime(t *testing.T) {
@@ -14,7 +15,7 @@ func TestOneWrongClockMovesNoCommitsTime(t *testing.T) {
 		c := testcluster.Start(t, testcluster.Options{Shards: 1})
 		// Every replica has answered the leader by the end of this.
 		expect.Must(t, c.Verify(t.Context(), 0))
-		leader := leaderOf(t, c.Client, "s")
+		leader := must.Leader(t, c.Client, "s")
 		c.Node(leader).SetClock(offset)
 		apply(t, c.Client, leader, "s", newNote("n", "x"))
 		if off := time.Until(commits(t, c.Client, leader, "s")[0].Time); off.Abs() > time.Hour {

@@ -14,6 +14,7 @@ import (
 	"github.com/synodsync/synod/internal/expect"
 	"github.com/synodsync/synod/internal/secret"
 	"github.com/synodsync/synod/internal/testcluster"
+	"github.com/synodsync/synod/internal/testcluster/must"
 	"github.com/synodsync/synod/internal/testcluster/process"
 	"github.com/synodsync/synod/protocol"
 )
@@ -93,7 +94,7 @@ func TestATakenPortIsNamed(t *testing.T) {
 		address := map[string]string{"HTTP": node.HTTP, "peers": node.Peer, "gossip": node.Gossip}[test.use]
 		var taken io.Closer
 		// A child that another test is starting may hold the socket that probed the port.
-		until(t, func() (err error) {
+		must.Await(t, func() (err error) {
 			taken, err = test.take(address)
 			return err
 		})
@@ -109,7 +110,7 @@ func TestAWrongSecretIsNamed(t *testing.T) {
 	withWrongSecret := append(odd.CommandLine(), "--secret-file", writeFile(t, secret.New()))
 	expect.Must(t, c.Node(0).Start(), c.Node(1).Start())
 	// Alone with the odd node, either would take its own secret for the wrong one.
-	awaitLog(t, &c.Node(0).Log, "founder n3 to appear")
+	must.AwaitLog(t, &c.Node(0).Log, "founder n3 to appear", 1)
 	wantFailure(t, withWrongSecret, "wrong secret")
 
 	expect.Must(t, odd.Start(), c.AwaitReady(t.Context()))

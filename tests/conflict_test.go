@@ -11,6 +11,7 @@ import (
 	"github.com/synodsync/synod/internal/auth"
 	"github.com/synodsync/synod/internal/expect"
 	"github.com/synodsync/synod/internal/testcluster"
+	"github.com/synodsync/synod/internal/testcluster/must"
 	"github.com/synodsync/synod/protocol"
 )
 
@@ -44,7 +45,7 @@ func TestHundredReplicasEditOneField(t *testing.T) {
 	expect.Equal(t, "statuses", statuses, map[protocol.Status]int{protocol.StatusApplied: 1, protocol.StatusConflict: replicas - 1})
 	for node := range 3 {
 		wantTitle(t, c.Client, node, "team", "plan", strconv.Itoa(winner))
-		groups := call[protocol.Groups](t, c.Client, node, testcluster.Request{Path: "/v1/spaces/team/conflicts"}).Groups
+		groups := must.Call[protocol.Groups](t, c.Client, node, testcluster.Request{Path: "/v1/spaces/team/conflicts"}).Groups
 		if len(groups) != 1 {
 			t.Fatalf("got %d groups, want 1", len(groups))
 		}

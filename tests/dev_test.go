@@ -16,6 +16,7 @@ import (
 
 	"github.com/synodsync/synod/internal/expect"
 	"github.com/synodsync/synod/internal/testcluster"
+	"github.com/synodsync/synod/internal/testcluster/must"
 	"github.com/synodsync/synod/internal/testcluster/process"
 )
 
@@ -44,7 +45,7 @@ func startDev(t *testing.T, dir string, port int) *devRun {
 			t.Log(dev.output.String())
 		}
 	})
-	awaitLog(t, &dev.output, "Ctrl-C stops them all")
+	must.AwaitLog(t, &dev.output, "Ctrl-C stops them all", 1)
 	return dev
 }
 
@@ -61,7 +62,7 @@ func (d *devRun) line(t *testing.T, pattern string) string {
 // paste runs a line in a shell until its output has what is wanted.
 func paste(t *testing.T, line, want string) {
 	t.Helper()
-	until(t, func() error {
+	must.Await(t, func() error {
 		if output, err := run(t, "sh", "-c", "export no_proxy=127.0.0.1;"+line); err != nil || !strings.Contains(output, want) {
 			return fmt.Errorf("%s lacks %q: %s", line, want, output)
 		}
@@ -88,12 +89,12 @@ func TestDevDoesWhatItsGuideSays(t *testing.T) {
 	// The line names the process of a node that this run of dev started.
 	_, err = run(t, "sh", "-c", dev.line(t, `kill -9 \d+`))
 	expect.Must(t, err)
-	awaitLog(t, &dev.output, "n3 stopped")
+	must.AwaitLog(t, &dev.output, "n3 stopped", 1)
 	paste(t, dev.line(t, push), `"replayed":true`)
 	paste(t, dev.line(t, read), note)
 	_, err = io.WriteString(dev.keyboard, "\n")
 	expect.Must(t, err)
-	awaitLog(t, &dev.output, "n3 is back")
+	must.AwaitLog(t, &dev.output, "n3 is back", 1)
 	expect.Must(t, dev.stop())
 
 	dev = startDev(t, dir, ports.First)

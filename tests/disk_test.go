@@ -1,12 +1,12 @@
 package tests
 
 import (
-	"errors"
 	"testing"
 
 	"github.com/synodsync/synod/internal/cluster"
 	"github.com/synodsync/synod/internal/expect"
 	"github.com/synodsync/synod/internal/testcluster"
+	"github.com/synodsync/synod/internal/testcluster/must"
 )
 
 // kill -9 leaves the page cache, so only this shows that acknowledged writes were synced.
@@ -28,7 +28,7 @@ func TestPowerLossOnAllNodesLosesNothing(t *testing.T) {
 func TestWritesResumeElsewhereWhenTheLeadersDiskHangs(t *testing.T) {
 	t.Parallel()
 	c := testcluster.Start(t, testcluster.Options{Shards: 1})
-	leader := c.Node(leaderOf(t, c.Client, "s"))
+	leader := c.Node(must.Leader(t, c.Client, "s"))
 	other := (leader.Index + 1) % 3
 
 	leader.Disk.Stall()
@@ -43,28 +43,17 @@ func TestWritesResumeElsewhereWhenTheLeadersDiskHangs(t *testing.T) {
 func TestAFailingDiskEndsItsNodeAndNoRequest(t *testing.T) {
 	t.Parallel()
 	c := testcluster.Start(t, testcluster.Options{Shards: 1})
-	leader := c.Node(leaderOf(t, c.Client, "s"))
+	leader := c.Node(must.Leader(t, c.Client, "s"))
 	other := (leader.Index + 1) % 3
 
 	leader.Disk.Fail()
 	apply(t, c.Client, other, "s", newNote("n", "meanwhile"))
-	expect.Contains(t, awaitFailure(t, leader), testcluster.ErrDisk.Error())
+	expect.Contains(t, must.AwaitFailure(t, leader, nil).Error(), testcluster.ErrDisk.Error())
 
 	leader.Disk.Mend()
 	expect.Must(t, leader.PowerOff(), leader.Start())
 	wantTitle(t, c.Client, leader.Index, "s", "n", "meanwhile")
 	expect.Must(t, c.Verify(t.Context(), other))
-}
-
-func awaitFailure(t *testing.T, node *testcluster.Node) string {
-	t.Helper()
-	until(t, func() error {
-		if node.Failure() == nil {
-			return errors.New(node.Name + " has not failed")
-		}
-		return nil
-	})
-	return node.Failure().Error()
 }
 
 func TestADataFolderThatLostAPartIsRefused(t *testing.T) {

@@ -1,7 +1,6 @@
 package tests
 
 import (
-	"bufio"
 	"bytes"
 	"compress/gzip"
 	"fmt"
@@ -11,10 +10,9 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/go-json-experiment/json"
-
 	"github.com/synodsync/synod/internal/expect"
 	"github.com/synodsync/synod/internal/testcluster"
+	"github.com/synodsync/synod/internal/testcluster/must"
 	"github.com/synodsync/synod/protocol"
 )
 
@@ -28,9 +26,9 @@ func TestOddIDsInPaths(t *testing.T) {
 		m := newNote(id, "odd")
 		m.Collection = id
 		apply(t, c.Client, 0, id, m)
-		record := retry(t, func() (protocol.Record, error) { return c.Record(t.Context(), 0, id, id, id) })
-		receipt := call[protocol.Receipt](t, c.Client, 0, testcluster.Request{Path: testcluster.SpacePath(id, "receipts", id)})
-		replica := call[protocol.Replica](t, c.Client, 0, testcluster.Request{Path: testcluster.SpacePath(id, "replicas", id)})
+		record := must.Retry(t, func() (protocol.Record, error) { return c.Record(t.Context(), 0, id, id, id) })
+		receipt := must.Call[protocol.Receipt](t, c.Client, 0, testcluster.Request{Path: testcluster.SpacePath(id, "receipts", id)})
+		replica := must.Call[protocol.Replica](t, c.Client, 0, testcluster.Request{Path: testcluster.SpacePath(id, "replicas", id)})
 		expect.Equal(t, id, []any{record.Collection, record.Entity, receipt.Mutation.ID, replica.Acknowledged}, []any{id, id, id, int64(1)})
 	}
 
@@ -51,7 +49,7 @@ func TestLargeRepliesAreCompressedOnRequest(t *testing.T) {
 	apply(t, c.Client, 0, "s", newNote("small", "x"))
 	apply(t, c.Client, 0, "s", newNote("large", strings.Repeat("x", 100_000)))
 	get := func(entity, accepted string) testcluster.Reply {
-		return send(t, c.Client, 0, testcluster.Request{Path: "/v1/spaces/s/records/notes/" + entity, Header: http.Header{"Accept-Encoding": {accepted}}})
+		return must.Send(t, c.Client, 0, testcluster.Request{Path: "/v1/spaces/s/records/notes/" + entity, Header: http.Header{"Accept-Encoding": {accepted}}})
 	}
 	expect.Equal(t, "the encoding of a small reply", get("small", "gzip").Header.Get("Content-Encoding"), "")
 	plain := get("large", "identity").Body
@@ -73,14 +71,14 @@ func TestAnyOriginMayCall(t *testing.T) {
 	apply(t, c.Client, 0, "s", newNote("n", "x"))
 	request := testcluster.Request{Path: "/v1/spaces/s/records/notes/n", Header: http.Header{"Origin": {"https://app.example"}}}
 	for token, want := range map[string]int{c.AdminToken(): http.StatusOK, "": http.StatusUnauthorized} {
-		reply := send(t, c.As(token), 0, request)
+		reply := must.Send(t, c.As(token), 0, request)
 		expect.Equal(t, "the status", reply.Status, want)
 		expect.Equal(t, "the origin allowed", reply.Header.Get("Access-Control-Allow-Origin"), "*")
 		expect.Contains(t, reply.Header.Get("Access-Control-Expose-Headers"), "ETag", "Retry-After", protocol.HeaderEpoch)
 	}
 
 	request.Method = http.MethodOptions
-	preflight := send(t, c.As(""), 0, request)
+	preflight := must.Send(t, c.As(""), 0, request)
 	expect.Equal(t, "the preflight's status", preflight.Status, http.StatusNoContent)
 	expect.Equal(t, "the origin allowed", preflight.Header.Get("Access-Control-Allow-Origin"), "*")
 	expect.Equal(t, "credentials allowed", preflight.Header.Get("Access-Control-Allow-Credentials"), "")
@@ -105,25 +103,17 @@ func TestAStoppingNodeEndsItsStreams(t *testing.T) {
 	c := testcluster.Start(t, testcluster.Options{Nodes: 1})
 	apply(t, c.Client, 0, "s", newNote("first", "x"))
 	response, err := c.Open(t.Context(), 0, testcluster.Request{Path: "/v1/spaces/s/pull?cursor=0&consistency=stale", Header: http.Header{"Accept": {"text/event-stream"}}})
+	events, err := testcluster.ReadEvents(response, err)
 	expect.Must(t, err)
 	defer response.Body.Close()
-	events := bufio.NewScanner(response.Body)
 
-	expect.Equal(t, "the first page is through", nextEvent[protocol.Page](t, events).Through, 1)
+	page, err := events.NextPage()
+	expect.Must(t, err)
+	expect.Equal(t, "the first page is through", page.Through, 1)
 	apply(t, c.Client, 0, "s", newNote("second", "x"))
-	expect.Equal(t, "the second page is through", nextEvent[protocol.Page](t, events).Through, 2)
-	expect.Must(t, c.Node(0).Stop())
-	expect.Equal(t, "the last event", nextEvent[protocol.Problem](t, events).Code, protocol.CodeUnavailable)
-}
-
-func nextEvent[T any](t *testing.T, lines *bufio.Scanner) (event T) {
-	t.Helper()
-	for lines.Scan() {
-		if data, ok := bytes.CutPrefix(lines.Bytes(), []byte("data: ")); ok {
-			expect.Must(t, json.Unmarshal(data, &event, json.RejectUnknownMembers(true)))
-			return event
-		}
-	}
-	t.Fatalf("the stream ended: %v", lines.Err())
-	return event
+	page, err = events.NextPage()
+	expect.Must(t, err, c.Node(0).Stop())
+	expect.Equal(t, "the second page is through", page.Through, 2)
+	_, err = events.NextPage()
+	refused(t, "the last event", err, protocol.CodeUnavailable)
 }

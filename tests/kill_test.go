@@ -6,6 +6,7 @@ import (
 	"testing"
 
 	"github.com/synodsync/synod/internal/expect"
+	"github.com/synodsync/synod/internal/testcluster/must"
 	"github.com/synodsync/synod/internal/testcluster/process"
 )
 
@@ -15,7 +16,7 @@ func TestKillingTheLeaderAndThenAllLosesNothing(t *testing.T) {
 	load := startLoad(t, c.Client, "a", "b", "c", "d")
 	load.awaitProgress(t)
 
-	leader := c.Node(leaderOf(t, c.Client, "a"))
+	leader := c.Node(must.Leader(t, c.Client, "a"))
 	leader.Kill()
 	load.awaitProgress(t)
 	expect.Must(t, leader.Start(), c.AwaitReady(t.Context()))
@@ -31,7 +32,7 @@ func TestAPausedLeaderServesNoStaleReadWhenItWakes(t *testing.T) {
 	t.Parallel()
 	c := process.Start(t, process.Options{Flags: []string{"--shards", "1"}})
 	apply(t, c.Client, 0, "s", newNote("n", "old"))
-	leader := c.Node(leaderOf(t, c.Client, "s"))
+	leader := c.Node(must.Leader(t, c.Client, "s"))
 
 	leader.Pause()
 	apply(t, c.Client, (leader.Index+1)%3, "s", retitle("n", "new"))

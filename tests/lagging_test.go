@@ -15,6 +15,7 @@ import (
 	"github.com/synodsync/synod/internal/cluster"
 	"github.com/synodsync/synod/internal/expect"
 	"github.com/synodsync/synod/internal/testcluster"
+	"github.com/synodsync/synod/internal/testcluster/must"
 	"github.com/synodsync/synod/protocol"
 )
 
@@ -81,14 +82,14 @@ func TestAFollowerThatGotHeartbeatsButNoEntriesCatchesUpUnaided(t *testing.T) {
 	}})
 	load := startLoad(t, c.Client, "busy")
 	for _, count := range []int64{1, 20} {
-		leader, entity := leaderOf(t, c.Client, "s"), fmt.Sprint("after ", count)
+		leader, entity := must.Leader(t, c.Client, "s"), fmt.Sprint("after ", count)
 		follower := (leader + 1) % 3
 		failures[follower].Store(count)
 		for i := 0; failures[follower].Load() > 0; i++ {
 			apply(t, c.Client, leader, "s", newNote(fmt.Sprint("large ", count, " ", i), noise(8*appendBytes)))
 		}
 		apply(t, c.Client, leader, "s", newNote(entity, "x"))
-		until(t, func() error { return hasNote(t, c, follower, entity) })
+		must.Await(t, func() error { return hasNote(t, c, follower, entity) })
 	}
 	load.wantExactlyOnce(t)
 }
@@ -114,14 +115,14 @@ func TestASlowFollowerNeedsOneSnapshotUnderSteadyWrites(t *testing.T) {
 	for i := range 40 {
 		apply(t, c.Client, 0, "s", newNote(fmt.Sprint("early ", i), "x"))
 	}
-	awaitTrim(t, c.Node(0), 20)
-	awaitTrim(t, c.Node(1), 20)
+	must.AwaitTrim(t, c.Node(0), 20)
+	must.AwaitTrim(t, c.Node(1), 20)
 
 	slowBytes.Store(stateBytes / 2)
 	expect.Must(t, c.Node(late).Start())
 	installs := func() int { return strings.Count(c.Node(late).Log.String(), `"installed a snapshot" shard=0`) }
 	written := 0
-	until(t, func() error {
+	must.Await(t, func() error {
 		if written++; installs() == 0 {
 			apply(t, c.Client, 0, "s", newNote(strconv.Itoa(written), "steady"))
 			return errors.New("no snapshot has been installed")
@@ -129,6 +130,6 @@ func TestASlowFollowerNeedsOneSnapshotUnderSteadyWrites(t *testing.T) {
 		return nil
 	})
 	apply(t, c.Client, 0, "s", newNote("last", "x"))
-	until(t, func() error { return hasNote(t, c, late, "last") })
+	must.Await(t, func() error { return hasNote(t, c, late, "last") })
 	expect.Equal(t, "installs", installs(), 1)
 }

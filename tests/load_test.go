@@ -9,6 +9,7 @@ import (
 
 	"github.com/synodsync/synod/internal/expect"
 	"github.com/synodsync/synod/internal/testcluster"
+	"github.com/synodsync/synod/internal/testcluster/must"
 	"github.com/synodsync/synod/protocol"
 )
 
@@ -73,7 +74,7 @@ func (l *load) awaitProgress(t *testing.T) {
 	for _, w := range l.writers {
 		goals = append(goals, w.acknowledged.Load()+progressWrites)
 	}
-	until(t, func() error {
+	must.Await(t, func() error {
 		for i, w := range l.writers {
 			if n := w.acknowledged.Load(); n < goals[i] {
 				return fmt.Errorf("%s has %d writes acknowledged, not %d", w.replica, n, goals[i])
@@ -119,7 +120,7 @@ func (l *load) wantExactlyOnce(t *testing.T) {
 func (l *load) replay(t *testing.T, node int, w *writer) (results []protocol.Result) {
 	t.Helper()
 	for part := range slices.Chunk(w.sent, protocol.MaxPushMutations) {
-		results = append(results, retry(t, func() ([]protocol.Result, error) { return l.client.Push(t.Context(), node, w.space, part...) })...)
+		results = append(results, must.Retry(t, func() ([]protocol.Result, error) { return l.client.Push(t.Context(), node, w.space, part...) })...)
 	}
 	return results
 }

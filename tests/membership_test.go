@@ -11,6 +11,7 @@ import (
 	"github.com/synodsync/synod/internal/cluster"
 	"github.com/synodsync/synod/internal/expect"
 	"github.com/synodsync/synod/internal/testcluster"
+	"github.com/synodsync/synod/internal/testcluster/must"
 	"github.com/synodsync/synod/protocol"
 )
 
@@ -42,7 +43,7 @@ func TestFiveFoundersServeShardsThatTheyDoNotHold(t *testing.T) {
 
 	stranger := strangerTo(t, c.Client, "s")
 	apply(t, c.Client, stranger, "s", newNote("n", "before"))
-	c.Isolate(leaderOf(t, c.Client, "s"))
+	c.Isolate(must.Leader(t, c.Client, "s"))
 	apply(t, c.Client, stranger, "s", retitle("n", "after"))
 	wantTitle(t, c.Client, stranger, "s", "n", "after")
 }
@@ -50,7 +51,7 @@ func TestFiveFoundersServeShardsThatTheyDoNotHold(t *testing.T) {
 // strangerTo returns a node that holds no replica of a space's shard.
 func strangerTo(t *testing.T, c *testcluster.Client, space string) (node int) {
 	t.Helper()
-	shard := retry(t, func() (protocol.Shard, error) { return c.Locate(t.Context(), 0, space) })
+	shard := must.Retry(t, func() (protocol.Shard, error) { return c.Locate(t.Context(), 0, space) })
 	for slices.Contains(shard.Voters, testcluster.Name(node)) {
 		node++
 	}
@@ -96,7 +97,7 @@ func TestANodeJoinsLater(t *testing.T) {
 
 func awaitStates(t *testing.T, c *testcluster.Client, node int, want ...string) {
 	t.Helper()
-	until(t, func() error {
+	must.Await(t, func() error {
 		var got []string
 		for _, member := range status(t, c, node).Nodes {
 			got = append(got, member.Name+" "+string(member.State))
@@ -117,7 +118,7 @@ func TestAWipedFirstFounderThatIsCutOffWaits(t *testing.T) {
 	c.Isolate(first.Index)
 	expect.Must(t, first.Start())
 
-	awaitLog(t, &first.Log, "founder n2 to appear")
+	must.AwaitLog(t, &first.Log, "founder n2 to appear", 1)
 	_, err := c.Push(t.Context(), first.Index, "s", newNote("lost", "x"))
 	refused(t, "a push", err, protocol.CodeUnavailable)
 	wantService(t, c.Client, "meanwhile", 1, 2)
@@ -133,7 +134,7 @@ func TestAWipedNodeSaysSoonThatTheMajorityIsMissing(t *testing.T) {
 	c := testcluster.Start(t, testcluster.Options{})
 	expect.Must(t, c.Node(1).Wipe(), c.Node(2).Wipe(), c.Node(1).Start())
 	began := time.Now()
-	awaitLog(t, &c.Node(1).Log, "takes a majority")
+	must.AwaitLog(t, &c.Node(1).Log, "takes a majority", 1)
 	if took := time.Since(began); took > time.Minute {
 		t.Errorf("the node was silent for %s", took)
 	}
@@ -143,7 +144,7 @@ func TestFoundersWaitForEachOtherAndSaySo(t *testing.T) {
 	t.Parallel()
 	c := testcluster.Prepare(t, testcluster.Options{})
 	expect.Must(t, c.Node(0).Start(), c.Node(1).Start())
-	awaitLog(t, &c.Node(0).Log, "founder n3 to appear")
+	must.AwaitLog(t, &c.Node(0).Log, "founder n3 to appear", 1)
 	for path, want := range map[string]int{"/healthz": http.StatusOK, "/readyz": http.StatusServiceUnavailable} {
 		reply, err := c.As("").Send(t.Context(), 0, testcluster.Request{Path: path})
 		expect.Must(t, err)

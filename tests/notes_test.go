@@ -7,6 +7,7 @@ import (
 
 	"github.com/synodsync/synod/internal/expect"
 	"github.com/synodsync/synod/internal/testcluster"
+	"github.com/synodsync/synod/internal/testcluster/must"
 	"github.com/synodsync/synod/protocol"
 )
 
@@ -33,7 +34,7 @@ func retitle(entity, title string) protocol.Mutation {
 
 func apply(t *testing.T, c *testcluster.Client, node int, space string, m protocol.Mutation) protocol.Result {
 	t.Helper()
-	results := retry(t, func() ([]protocol.Result, error) { return c.Push(t.Context(), node, space, m) })
+	results := must.Retry(t, func() ([]protocol.Result, error) { return c.Push(t.Context(), node, space, m) })
 	if len(results) != 1 || results[0].Status != protocol.StatusApplied {
 		t.Fatalf("pushing %q to %s gave %+v", m.ID, testcluster.Name(node), results)
 	}
@@ -42,13 +43,13 @@ func apply(t *testing.T, c *testcluster.Client, node int, space string, m protoc
 
 func wantTitle(t *testing.T, c *testcluster.Client, node int, space, entity, title string) {
 	t.Helper()
-	record := retry(t, func() (protocol.Record, error) { return c.Record(t.Context(), node, space, "notes", entity) })
+	record := must.Retry(t, func() (protocol.Record, error) { return c.Record(t.Context(), node, space, "notes", entity) })
 	expect.Equal(t, "the title on "+testcluster.Name(node), string(record.Fields["title"]), strconv.Quote(title))
 }
 
 func commits(t *testing.T, c *testcluster.Client, node int, space string) []protocol.Commit {
 	t.Helper()
-	return retry(t, func() ([]protocol.Commit, error) { return c.Commits(t.Context(), node, space) })
+	return must.Retry(t, func() ([]protocol.Commit, error) { return c.Commits(t.Context(), node, space) })
 }
 
 // spaceOfEachShard returns a space for each shard, by the shard's id.
@@ -57,7 +58,7 @@ func spaceOfEachShard(t *testing.T, c *testcluster.Client, node int) map[int]str
 	spaces := map[int]string{}
 	for i, shards := 0, len(status(t, c, node).Shards); len(spaces) < shards; i++ {
 		space := fmt.Sprint("space-", i)
-		spaces[retry(t, func() (protocol.Shard, error) { return c.Locate(t.Context(), node, space) }).ID] = space
+		spaces[must.Retry(t, func() (protocol.Shard, error) { return c.Locate(t.Context(), node, space) }).ID] = space
 	}
 	return spaces
 }

@@ -14,6 +14,7 @@ import (
 	"github.com/synodsync/synod/internal/fsm"
 	"github.com/synodsync/synod/internal/store"
 	"github.com/synodsync/synod/internal/testcluster"
+	"github.com/synodsync/synod/internal/testcluster/must"
 	"github.com/synodsync/synod/protocol"
 )
 
@@ -35,7 +36,7 @@ func TestAFloodedSpaceIsRefusedUnreadAndItsNeighbourIsNot(t *testing.T) {
 		config.WrapMachine = func(m fsm.Machine) fsm.Machine { return gated{m, &gate} }
 	}})
 	apply(t, c.Client, 0, "calm", newNote("first", "before"))
-	follower := (testcluster.Number(retry(t, func() (protocol.Shard, error) { return c.Locate(t.Context(), 0, "busy") }).Leader) + 1) % 3
+	follower := (testcluster.Number(must.Retry(t, func() (protocol.Shard, error) { return c.Locate(t.Context(), 0, "busy") }).Leader) + 1) % 3
 
 	gate.Lock()
 	open := sync.OnceFunc(gate.Unlock)
@@ -61,7 +62,7 @@ func TestAFloodedSpaceIsRefusedUnreadAndItsNeighbourIsNot(t *testing.T) {
 		_, err := testcluster.Call[any](t.Context(), c.Client, follower, testcluster.Request{Method: http.MethodPost, Path: testcluster.SpacePath(space, "push"), Body: "not JSON"})
 		return testcluster.Code(err)
 	}
-	until(t, func() error {
+	must.Await(t, func() error {
 		if garbage("busy") != protocol.CodeOverloaded {
 			return errors.New("the node still reads what is sent to the flooded space")
 		}

@@ -9,6 +9,7 @@ import (
 
 	"github.com/synodsync/synod/internal/expect"
 	"github.com/synodsync/synod/internal/testcluster"
+	"github.com/synodsync/synod/internal/testcluster/must"
 	"github.com/synodsync/synod/protocol"
 )
 
@@ -35,7 +36,7 @@ func sendDoomed(t *testing.T, sending *sync.WaitGroup, c *testcluster.Client, no
 func (d *doomed) code(t *testing.T) protocol.Code {
 	t.Helper()
 	expect.Must(t, d.err)
-	code := testcluster.Code(problemOf(d.reply))
+	code := testcluster.Code(d.reply.Problem())
 	switch {
 	case d.took > answerWithin:
 		t.Errorf("the answer took %s", d.took)
@@ -71,7 +72,7 @@ func effects(t *testing.T, c *testcluster.Client, node int) map[string]int {
 
 func awaitNoLeader(t *testing.T, c *testcluster.Client, node int) {
 	t.Helper()
-	until(t, func() error {
+	must.Await(t, func() error {
 		shard, err := c.Locate(t.Context(), node, "s")
 		if err == nil && shard.Leader != "" {
 			err = fmt.Errorf("%s still names %s", testcluster.Name(node), shard.Leader)
@@ -86,7 +87,7 @@ func TestANodeCutOffAcknowledgesNothingAndServesNoStaleRead(t *testing.T) {
 		t.Run(role, func(t *testing.T) {
 			t.Parallel()
 			c := testcluster.Start(t, testcluster.Options{Shards: 1})
-			lone := (leaderOf(t, c.Client, "s") + offset) % 3
+			lone := (must.Leader(t, c.Client, "s") + offset) % 3
 			other := (lone + 1) % 3
 			apply(t, c.Client, lone, "s", newNote("n", "old"))
 			expect.Must(t, c.Verify(t.Context(), lone))
@@ -103,9 +104,9 @@ func TestANodeCutOffAcknowledgesNothingAndServesNoStaleRead(t *testing.T) {
 			awaitNoLeader(t, c.Client, lone)
 			unavailable = append(unavailable, ask(pushOf(newNote("late", "late"))), ask(putOf("late")))
 
-			stale := call[protocol.Record](t, c.Client, lone, testcluster.Request{Path: read.Path + "?consistency=stale"})
+			stale := must.Call[protocol.Record](t, c.Client, lone, testcluster.Request{Path: read.Path + "?consistency=stale"})
 			expect.Equal(t, "a read that asks for stale data", string(stale.Fields["title"]), `"old"`)
-			call[any](t, c.Client, lone, testcluster.Request{Path: "/healthz"})
+			must.Call[any](t, c.Client, lone, testcluster.Request{Path: "/healthz"})
 			sending.Wait()
 			for _, d := range unavailable {
 				expect.Equal(t, "the code", d.code(t), protocol.CodeUnavailable)
@@ -131,7 +132,7 @@ func TestALostReplyIsUnknownAndItsRetryHasOneEffect(t *testing.T) {
 	c := testcluster.Start(t, testcluster.Options{Shards: 1})
 	// After an election at the wrong moment, the reply is not lost. Then it starts over.
 	for round := 0; ; round++ {
-		leader := leaderOf(t, c.Client, "s")
+		leader := must.Leader(t, c.Client, "s")
 		gateway, other, entity := (leader+1)%3, (leader+2)%3, fmt.Sprint("n", round)
 		apply(t, c.Client, gateway, "s", newNote(entity+" connects", "x"))
 
@@ -165,10 +166,10 @@ func TestReplicasAgreeAfterABusyLeaderIsCutOff(t *testing.T) {
 	load := startLoad(t, c.Client, "s")
 	for range 3 {
 		load.awaitProgress(t)
-		deposed := leaderOf(t, c.Client, "s")
+		deposed := must.Leader(t, c.Client, "s")
 		c.Isolate(deposed)
 		awaitNoLeader(t, c.Client, deposed)
-		leaderOf(t, c.Client, "s")
+		must.Leader(t, c.Client, "s")
 		c.Heal()
 	}
 	load.wantExactlyOnce(t)
@@ -177,7 +178,7 @@ func TestReplicasAgreeAfterABusyLeaderIsCutOff(t *testing.T) {
 func TestAFollowerOnASlowLinkServesNoStaleRead(t *testing.T) {
 	t.Parallel()
 	c := testcluster.Start(t, testcluster.Options{Shards: 1})
-	leader := leaderOf(t, c.Client, "s")
+	leader := must.Leader(t, c.Client, "s")
 	slow := (leader + 1) % 3
 	c.Delay(leader, slow, 150*time.Millisecond)
 	for i := range 5 {

@@ -1,9 +1,7 @@
 package tests
 
 import (
-	"fmt"
 	"log/slog"
-	"regexp"
 	"strconv"
 	"strings"
 	"testing"
@@ -11,21 +9,8 @@ import (
 	"github.com/synodsync/synod/internal/cluster"
 	"github.com/synodsync/synod/internal/expect"
 	"github.com/synodsync/synod/internal/testcluster"
+	"github.com/synodsync/synod/internal/testcluster/must"
 )
-
-var trimmedLine = regexp.MustCompile(`"trimmed the log" shard=0 first=(\d+)`)
-
-func awaitTrim(t *testing.T, node *testcluster.Node, past int) {
-	t.Helper()
-	until(t, func() error {
-		for _, match := range trimmedLine.FindAllStringSubmatch(node.Log.String(), -1) {
-			if first, _ := strconv.Atoi(match[1]); first > past {
-				return nil
-			}
-		}
-		return fmt.Errorf("%s has not trimmed its log past entry %d", node.Name, past)
-	})
-}
 
 func TestANodeThatMissedATrimCatchesUpBySnapshot(t *testing.T) {
 	t.Parallel()
@@ -40,11 +25,11 @@ func TestANodeThatMissedATrimCatchesUpBySnapshot(t *testing.T) {
 	for i := range notes {
 		apply(t, c.Client, 0, "s", newNote(strconv.Itoa(i), title))
 	}
-	awaitTrim(t, c.Node(0), notes/2)
-	awaitTrim(t, c.Node(1), notes/2)
+	must.AwaitTrim(t, c.Node(0), notes/2)
+	must.AwaitTrim(t, c.Node(1), notes/2)
 
 	expect.Must(t, late.Start())
-	awaitLog(t, &late.Log, `"installed a snapshot" shard=0`)
+	must.AwaitLog(t, &late.Log, `"installed a snapshot" shard=0`, 1)
 	expect.Must(t, c.Verify(t.Context(), late.Index))
 
 	// What it installed is durable, and is all that a majority needs of it.

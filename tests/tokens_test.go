@@ -16,6 +16,7 @@ import (
 	"github.com/synodsync/synod/internal/expect"
 	"github.com/synodsync/synod/internal/secret"
 	"github.com/synodsync/synod/internal/testcluster"
+	"github.com/synodsync/synod/internal/testcluster/must"
 	"github.com/synodsync/synod/protocol"
 )
 
@@ -89,9 +90,9 @@ func TestWhatEachKindOfTokenOpens(t *testing.T) {
 	for _, test := range tests {
 		var got [4]int
 		for i, request := range []testcluster.Request{pushOf(newNote(test.name, "x")), {Path: "/v1/spaces/team%2F1/pull"}, {Path: "/v1/cluster"}, {Path: "/v1/spaces"}} {
-			reply := send(t, c.As(test.token), 0, request)
+			reply := must.Send(t, c.As(test.token), 0, request)
 			if got[i] = reply.Status; reply.Status == http.StatusUnauthorized {
-				refused(t, test.name, problemOf(reply), protocol.CodeUnauthenticated)
+				refused(t, test.name, reply.Problem(), protocol.CodeUnauthenticated)
 				expect.Equal(t, "WWW-Authenticate", reply.Header.Get("WWW-Authenticate"), "Bearer")
 			}
 		}
@@ -106,6 +107,6 @@ func TestNothingUnderV1IsOpenWithoutAToken(t *testing.T) {
 	t.Parallel()
 	c := testcluster.Start(t, testcluster.Options{Nodes: 1})
 	for _, path := range []string{"/v1", "/v1/", "/v1/nothing", "/v1/commands", "/v1/catalog", "/v1/app", "/%761/commands", "/v1/spaces/s/notifications"} {
-		refused(t, path, problemOf(send(t, c.As(""), 0, testcluster.Request{Path: path})), protocol.CodeUnauthenticated)
+		refused(t, path, must.Send(t, c.As(""), 0, testcluster.Request{Path: path}).Problem(), protocol.CodeUnauthenticated)
 	}
 }

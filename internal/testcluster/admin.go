@@ -73,9 +73,7 @@ func (c *Client) AwaitReady(ctx context.Context, nodes ...int) error {
 
 // Deploy makes every shard run an app, given as texts by path, and returns its version.
 func (c *Client) Deploy(ctx context.Context, node int, files map[string]string) (version int64, err error) {
-	app, err := Retry(ctx, func() (protocol.App, error) {
-		return Call[protocol.App](ctx, c, node, Request{Method: http.MethodPut, Path: "/v1/app", Body: map[string]any{"files": files}})
-	})
+	app, err := Try[protocol.App](ctx, c, node, Request{Method: http.MethodPut, Path: "/v1/app", Body: map[string]any{"files": files}})
 	return app.Version, err
 }
 

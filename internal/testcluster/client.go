@@ -150,7 +150,10 @@ type Reply struct {
 
 // Send sends a request. An error means that no whole reply came.
 func (c *Client) Send(ctx context.Context, node int, r Request) (Reply, error) {
-	response, err := c.Open(ctx, node, r)
+	return readReply(c.Open(ctx, node, r))
+}
+
+func readReply(response *http.Response, err error) (Reply, error) {
 	if err != nil {
 		return Reply{}, fmt.Errorf("%w: %w", ErrNoReply, err)
 	}
@@ -183,6 +186,10 @@ func (r Reply) Decode(into any) error {
 	return &problem
 }
 
+// Problem returns the reply's [*protocol.Problem], nil for a success, or what is
+// wrong with its form.
+func (r Reply) Problem() error { return r.Decode(new(any)) }
+
 // Call sends a request, and decodes its reply.
 func Call[T any](ctx context.Context, c *Client, node int, r Request) (decoded T, err error) {
 	reply, err := c.Send(ctx, node, r)
@@ -190,4 +197,9 @@ func Call[T any](ctx context.Context, c *Client, node int, r Request) (decoded T
 		err = reply.Decode(&decoded)
 	}
 	return decoded, err
+}
+
+// Try is Call within [Retry].
+func Try[T any](ctx context.Context, c *Client, node int, r Request) (T, error) {
+	return Retry(ctx, func() (T, error) { return Call[T](ctx, c, node, r) })
 }

@@ -3,8 +3,8 @@
 //
 // Nodes are numbered from 0, and node i is named n(i+1). Every port is on
 // loopback and is held until the cluster closes, so no other program can take a
-// stopped node's address. Only [Start] knows of tests; the rest returns errors,
-// and is safe for concurrent use.
+// stopped node's address. Only what takes a [T] knows of tests; the rest returns
+// errors, and is safe for concurrent use.
 package testcluster
 
 import (

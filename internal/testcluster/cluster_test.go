@@ -16,7 +16,7 @@ func TestEveryWayToEndANodeKeepsAcknowledgedWrites(t *testing.T) {
 	node := c.Node(0)
 	for name, end := range map[string]func() error{"stop": node.Stop, "crash": node.Crash, "power off": node.PowerOff} {
 		write := testcluster.Request{Method: http.MethodPut, Path: testcluster.SpacePath("s", "records", "notes", name), Body: `{"a":1}`}
-		_, err := testcluster.Retry(ctx, func() (protocol.Result, error) { return testcluster.Call[protocol.Result](ctx, c.Client, 0, write) })
+		_, err := testcluster.Try[protocol.Result](ctx, c.Client, 0, write)
 		expect.Must(t, errors.Join(err, end()))
 		if _, err := c.Status(ctx, 0); !errors.Is(err, testcluster.ErrNoReply) {
 			t.Fatalf("after %s, a request got %v", name, err)

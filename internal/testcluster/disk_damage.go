@@ -16,8 +16,12 @@ const damagedBytes = 16
 func (d *Disk) Corrupt(pattern string, percent int) error {
 	d.mu.Lock()
 	defer d.mu.Unlock()
-	pattern = filepath.Join(d.dir, pattern)
-	for _, fs := range []vfs.FS{d.memory, vfs.Default} {
+	return Corrupt(filepath.Join(d.dir, pattern), percent, d.memory, vfs.Default)
+}
+
+// Corrupt is [Disk.Corrupt] for a whole path, on the first file system that has a match.
+func Corrupt(pattern string, percent int, systems ...vfs.FS) error {
+	for _, fs := range systems {
 		if path, size := largest(fs, pattern); size >= damagedBytes {
 			return invert(fs, path, (size-damagedBytes)*int64(percent)/100)
 		}

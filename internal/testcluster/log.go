@@ -1,6 +1,10 @@
 package testcluster
 
-import "sync"
+import (
+	"fmt"
+	"sync"
+	"time"
+)
 
 const keptLogBytes = 4 << 20
 
@@ -17,6 +21,11 @@ func (l *Log) Write(p []byte) (int, error) {
 		l.text = append(l.text[:0], l.text[len(l.text)-keptLogBytes:]...)
 	}
 	return len(p), nil
+}
+
+// Note adds a line about something that was done to the node.
+func (l *Log) Note(event string) {
+	fmt.Fprintf(l, "---- %s %s\n", time.Now().Format(time.StampMilli), event)
 }
 
 func (l *Log) String() string {

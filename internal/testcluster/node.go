@@ -58,7 +58,7 @@ func (n *Node) Start() error {
 	if n.run != nil {
 		return nil
 	}
-	n.note("starting")
+	n.Log.Note("starting")
 	r, err := startRun(n)
 	if err != nil {
 		return fmt.Errorf("start %s: %w", n.Name, err)
@@ -88,7 +88,7 @@ func (n *Node) Stop() error {
 	if n.run = nil; r == nil {
 		return nil
 	}
-	n.note("stopping")
+	n.Log.Note("stopping")
 	defer r.cutOff()
 	return errors.Join(r.server.Stop(0), r.node.Close())
 }
@@ -117,7 +117,7 @@ func (n *Node) crash(why string, percent int, seed uint64) error {
 		r.cutOff()
 		defer r.abandon()
 	}
-	n.note(why)
+	n.Log.Note(why)
 	return n.Disk.crash(percent, rand.New(rand.NewPCG(seed, 0)))
 }
 
@@ -151,8 +151,4 @@ func (n *Node) discard() {
 		r.abandon()
 	}
 	n.Disk.Mend()
-}
-
-func (n *Node) note(event string) {
-	fmt.Fprintf(&n.Log, "---- %s %s\n", time.Now().Format(time.StampMilli), event)
 }

@@ -8,9 +8,12 @@ import (
 	"fmt"
 	"net"
 	"os"
+	"path/filepath"
 	"strconv"
 	"strings"
 	"sync"
+
+	"github.com/cockroachdb/pebble/v2/vfs"
 
 	"github.com/synodsync/synod/internal/testcluster"
 	"github.com/synodsync/synod/internal/testcluster/process"
@@ -179,5 +182,5 @@ func (c *Cluster) Wipe(node int) error { return os.RemoveAll(c.disks[node].data(
 
 // Corrupt implements [nemesis.Cluster].
 func (c *Cluster) Corrupt(node int, pattern string, percent int) bool {
-	return c.disks[node].corrupt(pattern, percent)
+	return testcluster.Corrupt(filepath.Join(c.disks[node].data(), pattern), percent, vfs.Default) == nil
 }

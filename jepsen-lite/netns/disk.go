@@ -12,11 +12,8 @@ import (
 	"github.com/synodsync/synod/jepsen-lite/nemesis"
 )
 
-const (
-	// A node keeps a quarter of so small a disk in reserve, and calls it full at an eighth.
-	diskBytes    = 320 << 20
-	damagedBytes = 16
-)
+// A node keeps a quarter of so small a disk in reserve, and calls it full at an eighth.
+const diskBytes = 320 << 20
 
 // disk is the folder on which a node's file system is mounted. It is in memory:
 // a killed process loses nothing that it wrote, so syncs would only cost time.
@@ -60,26 +57,4 @@ func (d disk) setRoom(room nemesis.Room) error {
 			return err
 		}
 	}
-}
-
-func (d disk) corrupt(pattern string, percent int) bool {
-	// The pattern is well formed.
-	paths, _ := filepath.Glob(filepath.Join(d.data(), pattern))
-	var path string
-	var largest []byte
-	for _, candidate := range paths {
-		if data, err := os.ReadFile(candidate); err == nil && len(data) > len(largest) {
-			path, largest = candidate, data
-		}
-	}
-	if len(largest) < damagedBytes {
-		return false
-	}
-	damaged := largest[(len(largest)-damagedBytes)*percent/100:][:damagedBytes]
-	for i := range damaged {
-		damaged[i] = ^damaged[i]
-	}
-	// Even if this fails halfway, the file is damaged.
-	_ = os.WriteFile(path, largest, 0o600)
-	return true
 }

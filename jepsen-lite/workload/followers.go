@@ -1,16 +1,11 @@
 package workload
 
 import (
-	"bufio"
 	"context"
 	"fmt"
-	"io"
 	"net/http"
 	"net/url"
-	"strings"
 	"sync/atomic"
-
-	"github.com/go-json-experiment/json"
 
 	"github.com/synodsync/synod/internal/testcluster"
 	"github.com/synodsync/synod/jepsen-lite/history"
@@ -127,37 +122,16 @@ func (f *follower) stream(ctx context.Context) {
 // readEvents always returns an error: a stream has no proper end.
 func (f *follower) readEvents(ctx context.Context, request testcluster.Request, onPage func(*protocol.Page)) error {
 	response, err := f.api.Open(ctx, f.node, request)
+	events, err := testcluster.ReadEvents(response, err)
 	if err != nil {
-		return fmt.Errorf("%w: %w", testcluster.ErrNoReply, err)
+		return err
 	}
 	defer response.Body.Close()
-	if response.StatusCode != http.StatusOK {
-		body, err := io.ReadAll(response.Body)
+	for {
+		page, err := events.NextPage()
 		if err != nil {
-			return fmt.Errorf("%w: %w", testcluster.ErrNoReply, err)
+			return err
 		}
-		return testcluster.Reply{Status: response.StatusCode, Header: response.Header, Body: body}.Decode(nil)
-	}
-	for lines, event := bufio.NewReader(response.Body), ""; ; {
-		line, err := lines.ReadString('\n')
-		if err != nil {
-			return fmt.Errorf("%w: the stream ended: %w", testcluster.ErrNoReply, err)
-		}
-		switch name, value, _ := strings.Cut(strings.TrimSpace(line), ": "); {
-		case name == "event":
-			event = value
-		case name == "data" && event == "error":
-			problem := new(protocol.Problem)
-			if err := json.Unmarshal([]byte(value), problem); err != nil {
-				return err
-			}
-			return problem
-		case name == "data":
-			page := new(protocol.Page)
-			if err := json.Unmarshal([]byte(value), page); err != nil {
-				return err
-			}
-			onPage(page)
-		}
+		onPage(&page)
 	}
 }

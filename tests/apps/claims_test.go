@@ -7,6 +7,7 @@ import (
 
 	"github.com/synodsync/synod/internal/expect"
 	"github.com/synodsync/synod/internal/testcluster"
+	"github.com/synodsync/synod/internal/testcluster/must"
 	"github.com/synodsync/synod/protocol"
 )
 
@@ -15,7 +16,7 @@ func TestAMutationIDCanBeUniqueInTheCluster(t *testing.T) {
 	team := sample(t, "team")
 	c := startWith(t, testcluster.Options{Nodes: 4, Shards: 3}, team)
 	statusIn := func(c *testcluster.Cluster, node int, space string, m protocol.Mutation) string {
-		reply, err := try[protocol.PushReply](t, c.Client, node, pushing(space, m))
+		reply, err := testcluster.Try[protocol.PushReply](t.Context(), c.Client, node, pushing(space, m))
 		if err != nil {
 			return err.Error()
 		}
@@ -37,6 +38,6 @@ func TestAMutationIDCanBeUniqueInTheCluster(t *testing.T) {
 	expect.Must(t, c.Verify(t.Context(), 0))
 
 	restored := testcluster.Start(t, testcluster.Options{Nodes: 1, Shards: 2})
-	call[any](t, restored.Client, 0, request{Method: http.MethodPost, Path: "/v1/restore", Body: string(backUp(t, c))})
+	must.Call[any](t, restored.Client, 0, request{Method: http.MethodPost, Path: "/v1/restore", Body: string(backUp(t, c))})
 	expect.Equal(t, "the retries after a restore", race(restored), first)
 }

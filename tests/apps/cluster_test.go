@@ -12,6 +12,7 @@ import (
 	"github.com/synodsync/synod/internal/app"
 	"github.com/synodsync/synod/internal/expect"
 	"github.com/synodsync/synod/internal/testcluster"
+	"github.com/synodsync/synod/internal/testcluster/must"
 	"github.com/synodsync/synod/protocol"
 )
 
@@ -74,9 +75,8 @@ type roles struct{ leader, follower, outsider int }
 
 func rolesFor(t *testing.T, c *testcluster.Cluster, space string) roles {
 	t.Helper()
-	leader, err := c.Leader(t.Context(), space)
-	expect.Must(t, err)
-	shard := call[protocol.Shard](t, c.Client, leader, request{Path: "/v1/cluster/spaces/" + space})
+	leader := must.Leader(t, c.Client, space)
+	shard := must.Call[protocol.Shard](t, c.Client, leader, request{Path: "/v1/cluster/spaces/" + space})
 	r := roles{leader, -1, -1}
 	for _, node := range c.Nodes() {
 		if !slices.Contains(shard.Voters, node.Name) {
@@ -100,19 +100,6 @@ var streamsGauge = regexp.MustCompile(`(?m)^synod_streams (\d+)$`)
 func awaitWaiting(t *testing.T, c *testcluster.Cluster, node, count int) {
 	t.Helper()
 	eventually(t, "open streams", func() string {
-		return string(streamsGauge.FindSubmatch(send(t, c.Client, node, request{Path: "/metrics"}).Body)[1])
+		return string(streamsGauge.FindSubmatch(must.Send(t, c.Client, node, request{Path: "/metrics"}).Body)[1])
 	}, strconv.Itoa(count))
-}
-
-var trimmedLine = regexp.MustCompile(`"trimmed the log" shard=0 first=(\d+)`)
-
-// awaitTrim needs a node that logs at the debug level.
-func awaitTrim(t *testing.T, node *testcluster.Node, past int) {
-	t.Helper()
-	eventually(t, node.Name+" has trimmed its log", func() bool {
-		return slices.ContainsFunc(trimmedLine.FindAllStringSubmatch(node.Log.String(), -1), func(match []string) bool {
-			first, _ := strconv.Atoi(match[1])
-			return first > past
-		})
-	}, true)
 }

@@ -14,6 +14,7 @@ import (
 	"github.com/synodsync/synod/internal/expect"
 	"github.com/synodsync/synod/internal/secret"
 	"github.com/synodsync/synod/internal/testcluster"
+	"github.com/synodsync/synod/internal/testcluster/must"
 	"github.com/synodsync/synod/internal/testcluster/process"
 	"github.com/synodsync/synod/protocol"
 )
@@ -89,7 +90,7 @@ func TestDevDeploysOnEverySave(t *testing.T) {
 			t.Log(output.String())
 		}
 	})
-	awaitLog(t, &output, "version 1 of the app")
+	must.AwaitLog(t, &output, "version 1 of the app", 1)
 	key, err := os.ReadFile(filepath.Join(dir, "secret"))
 	expect.Must(t, err)
 	c := testcluster.NewClient(secret.Of(strings.TrimSpace(string(key))), func() []string { return []string{fmt.Sprint("http://127.0.0.1:", ports.First)} }, nil)
@@ -97,14 +98,14 @@ func TestDevDeploysOnEverySave(t *testing.T) {
 
 	edited := team.replacing(`{"seat": seat}`, `{"booked": seat}`)
 	save(t, appDir, edited)
-	awaitLog(t, &output, "version 2 of the app")
-	expect.Equal(t, "the result", string(call[protocol.Envelope](t, c, 0, commanding(space, "seats/reserve", "key", `{"seat": "A1"}`)).Result), `{"booked":"A1"}`)
+	must.AwaitLog(t, &output, "version 2 of the app", 1)
+	expect.Equal(t, "the result", string(must.Call[protocol.Envelope](t, c, 0, commanding(space, "seats/reserve", "key", `{"seat": "A1"}`)).Result), `{"booked":"A1"}`)
 
 	save(t, appDir, edited.replacing(`"booked": seat`, `"booked": chair`))
-	awaitLog(t, &output, "Not deployed: seats.star:8")
+	must.AwaitLog(t, &output, "Not deployed: seats.star:8", 1)
 	expect.Equal(t, "after a broken save", deployed(t, c, 0), protocol.App{Version: 2, Files: edited})
 
 	save(t, appDir, team)
-	awaitLog(t, &output, "version 3 of the app")
+	must.AwaitLog(t, &output, "version 3 of the app", 1)
 	expect.Equal(t, "complaints", strings.Count(output.String(), "Not deployed"), 1)
 }

@@ -13,6 +13,7 @@ import (
 	"github.com/synodsync/synod/internal/cluster"
 	"github.com/synodsync/synod/internal/expect"
 	"github.com/synodsync/synod/internal/testcluster"
+	"github.com/synodsync/synod/internal/testcluster/must"
 	"github.com/synodsync/synod/protocol"
 )
 
@@ -43,7 +44,7 @@ func tally(texts []string) map[string]int {
 
 func snapshot(t *testing.T, c *client, node int, space, capability string) string {
 	t.Helper()
-	return string(call[protocol.Projection](t, c, node, request{Path: testcluster.SpacePath(space, "projections", capability)}).Snapshot)
+	return string(must.Call[protocol.Projection](t, c, node, request{Path: testcluster.SpacePath(space, "projections", capability)}).Snapshot)
 }
 
 func wallet(revision, gold int) string {
@@ -63,10 +64,10 @@ func TestOneKeyAHundredTimes(t *testing.T) {
 	c := start(t, 3, sample(t, "game"))
 	ana := user(c, "ana")
 	bodies := atOnce(100, func(i int) string {
-		body, err := try[jsontext.Value](t, ana, i%3, buying("key", 1))
+		body, err := testcluster.Try[jsontext.Value](t.Context(), ana, i%3, buying("key", 1))
 		return string(body) + verdict(err)
 	})
-	replay := string(send(t, ana, 0, buying("key", 1)).Body)
+	replay := string(must.Send(t, ana, 0, buying("key", 1)).Body)
 	expect.Contains(t, replay, `"replayed":true`, wallet(1, 900))
 	replay = strings.TrimSpace(replay) + "ok"
 	counts := tally(bodies)
@@ -85,16 +86,16 @@ func TestAReplayOutlastsEverythingButEviction(t *testing.T) {
 	}, sample(t, "game").adding(fmt.Sprintf("retention: {envelopes: %d}", envelopes)))
 	ana, late := user(c, "ana"), c.Node(2)
 	expect.Must(t, late.Crash())
-	original := call[protocol.Envelope](t, ana, 0, buying("first", 1))
+	original := must.Call[protocol.Envelope](t, ana, 0, buying("first", 1))
 	original.Replayed = true
 	expect.Equal(t, "too dear", outcome(t, ana, 0, buying("refused", 10)), "422 insufficient_funds")
 	wantReplay := func(when string, node int) {
 		t.Helper()
-		expect.Equal(t, when, call[protocol.Envelope](t, ana, node, buying("first", 1)), original)
+		expect.Equal(t, when, must.Call[protocol.Envelope](t, ana, node, buying("first", 1)), original)
 		expect.Equal(t, when, outcome(t, ana, node, buying("refused", 10)), "422 insufficient_funds")
 	}
 	grant := func(node int, key string) {
-		call[any](t, c.Client, node, commanding(player, "player/grant", key, `{"grant": {"currencies": {"gold": 1000}}}`))
+		must.Call[any](t, c.Client, node, commanding(player, "player/grant", key, `{"grant": {"currencies": {"gold": 1000}}}`))
 	}
 	for i := range envelopes / 2 {
 		grant(i%2, fmt.Sprint("grant-", i))
@@ -102,10 +103,10 @@ func TestAReplayOutlastsEverythingButEviction(t *testing.T) {
 	wantReplay("after later commands", 1)
 
 	for _, node := range c.Nodes()[:2] {
-		awaitTrim(t, node, envelopes/4)
+		must.AwaitTrim(t, node, envelopes/4)
 	}
 	expect.Must(t, late.Start())
-	awaitLog(t, &late.Log, `"installed a snapshot" shard=0`)
+	must.AwaitLog(t, &late.Log, `"installed a snapshot" shard=0`, 1)
 	// The first node misses a commit, so only the one with the snapshot can lead next.
 	expect.Must(t, c.Node(0).Crash())
 	grant(late.Index, "missed")
@@ -120,7 +121,7 @@ func TestAReplayOutlastsEverythingButEviction(t *testing.T) {
 	}
 	before := snapshot(t, ana, 0, player, "economy")
 	for key, quantity := range map[string]int{"first": 1, "refused": 10} {
-		reply := send(t, ana, 0, buying(key, quantity))
+		reply := must.Send(t, ana, 0, buying(key, quantity))
 		expect.Equal(t, key, reply.Status, http.StatusGone)
 		expect.Contains(t, string(reply.Body), `"receipt_pruned"`, fmt.Sprintf(`"succeeded":%t`, key == "first"))
 	}
@@ -131,7 +132,7 @@ func TestAReplayOutlastsEverythingButEviction(t *testing.T) {
 func TestWhatACommandsKeyMeans(t *testing.T) {
 	c := start(t, 1, sample(t, "game"))
 	ana := user(c, "ana")
-	call[any](t, ana, 0, buying("key", 1))
+	must.Call[any](t, ana, 0, buying("key", 1))
 	track := commanding(player, "engagement/track", "tracked", `{"event": "opened_shop"}`)
 	for _, test := range []struct {
 		name string
@@ -160,7 +161,7 @@ func TestWhatACommandsKeyMeans(t *testing.T) {
 	// These cannot be repeated after an unknown outcome, which one node never has.
 	track.Header = nil
 	for range 2 {
-		call[any](t, ana, 0, track)
+		must.Call[any](t, ana, 0, track)
 	}
 	expect.Contains(t, snapshot(t, ana, 0, player, "engagement"), `"count":3`)
 }

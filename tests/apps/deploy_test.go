@@ -13,12 +13,13 @@ import (
 	"github.com/synodsync/synod/internal/expect"
 	"github.com/synodsync/synod/internal/secret"
 	"github.com/synodsync/synod/internal/testcluster"
+	"github.com/synodsync/synod/internal/testcluster/must"
 	"github.com/synodsync/synod/protocol"
 )
 
 func deployed(t *testing.T, c *client, node int) protocol.App {
 	t.Helper()
-	return call[protocol.App](t, c, node, request{Path: "/v1/app"})
+	return must.Call[protocol.App](t, c, node, request{Path: "/v1/app"})
 }
 
 func TestADeployUnderLoadWithAFollowerDown(t *testing.T) {
@@ -50,7 +51,7 @@ func TestADeployUnderLoadWithAFollowerDown(t *testing.T) {
 func writeAcrossADeploy(t *testing.T, c *testcluster.Cluster, node int, space string, began func()) error {
 	defer began()
 	for sequence, applied := int64(1), 0; applied < 20; sequence++ {
-		reply, err := try[protocol.PushReply](t, c.Client, node, pushing(space, edit("phone", sequence, fmt.Sprint(sequence), 0, "short")))
+		reply, err := testcluster.Try[protocol.PushReply](t.Context(), c.Client, node, pushing(space, edit("phone", sequence, fmt.Sprint(sequence), 0, "short")))
 		if err != nil {
 			return err
 		}

@@ -8,8 +8,7 @@ import (
 
 	"github.com/google/go-cmp/cmp"
 
-	"github.com/synodsync/synod/internal/expect"
-	"github.com/synodsync/synod/internal/testcluster"
+	"github.com/synodsync/synod/internal/testcluster/must"
 	"github.com/synodsync/synod/protocol"
 )
 
@@ -27,15 +26,10 @@ func verdict(err error) string {
 // eventually waits until got returns what is wanted.
 func eventually[T any](t *testing.T, what string, got func() T, want T) {
 	t.Helper()
-	expect.Must(t, testcluster.Until(t.Context(), func() error {
+	must.Await(t, func() error {
 		if diff := cmp.Diff(want, got()); diff != "" {
 			return fmt.Errorf("%s (-want +got):\n%s", what, diff)
 		}
 		return nil
-	}))
-}
-
-func awaitLog(t *testing.T, log *testcluster.Log, text string) {
-	t.Helper()
-	eventually(t, "the log has "+text, func() bool { return strings.Contains(log.String(), text) }, true)
+	})
 }

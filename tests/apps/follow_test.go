@@ -13,6 +13,7 @@ import (
 
 	"github.com/synodsync/synod/internal/expect"
 	"github.com/synodsync/synod/internal/testcluster"
+	"github.com/synodsync/synod/internal/testcluster/must"
 	"github.com/synodsync/synod/protocol"
 )
 
@@ -92,7 +93,7 @@ func (r *reader) visit(ctx context.Context, c *testcluster.Cluster, node int) er
 	defer s.close()
 	for left := 1 + r.random.IntN(30); left > 0 && err == nil && !r.done; left-- {
 		var page protocol.Page
-		if page, err = s.nextPage(); err == nil {
+		if page, err = s.NextPage(); err == nil {
 			err = r.take(page)
 		}
 	}
@@ -168,7 +169,7 @@ func TestReadersEndWithExactlyWhatTheyMaySee(t *testing.T) {
 
 	events := []func(){
 		func() { deploy(t, c, random.IntN(4), team.replacing(`"private"`, `"secret"`)) },
-		func() { call[any](t, c.Client, 0, pruning(max(1, pull(t, c.Client, 0, "").Through))) },
+		func() { must.Call[any](t, c.Client, 0, pruning(max(1, pull(t, c.Client, 0, "").Through))) },
 		func() { leader := c.Node(rolesFor(t, c, space).leader); expect.Must(t, leader.Crash(), leader.Start()) },
 		func() { node := pick(random, c.Nodes()...); expect.Must(t, node.PowerOff(), node.Start()) },
 		func() { node := pick(random, c.Nodes()...); expect.Must(t, node.Stop(), node.Start()) },
@@ -202,7 +203,7 @@ func TestReadersEndWithExactlyWhatTheyMaySee(t *testing.T) {
 	}
 	expect.Must(t, err)
 
-	all := call[protocol.Records](t, c.Client, 0, request{Path: base + "/records/tasks"}).Records
+	all := must.Call[protocol.Records](t, c.Client, 0, request{Path: base + "/records/tasks"}).Records
 	for _, r := range readers {
 		want := map[string]protocol.Record{}
 		for _, record := range all {

@@ -8,6 +8,7 @@ import (
 	"testing"
 
 	"github.com/synodsync/synod/internal/expect"
+	"github.com/synodsync/synod/internal/testcluster/must"
 	"github.com/synodsync/synod/protocol"
 )
 
@@ -27,13 +28,13 @@ func TestAHiddenRecordLeaksByNoRoute(t *testing.T) {
 	results := push(t, ana, 0, space, edit(word, 1, "hidden", 1, "classified 2"), edit(word, 2, "hidden", 1, "classified 3"))
 	expect.Equal(t, "the second edit", results[1].Status, protocol.StatusConflict)
 	put(t, ana, 0, "tasks/gone", `{"title": "classified 4", "private": true, "owner": "ana"}`)
-	call[any](t, ana, 0, keyed(http.MethodDelete, base+"/records/tasks/gone", "delete", nil))
+	must.Call[any](t, ana, 0, keyed(http.MethodDelete, base+"/records/tasks/gone", "delete", nil))
 	shown := put(t, ana, 0, "tasks/shown", `{"title": "public", "owner": "ana"}`)
 	for node := range c.Nodes() {
 		expect.Equal(t, "the stream", changes(pageStreams[node].through(t, shown)), []string{"record shown"})
-		hint, err := hintStreams[node].next()
+		hint, err := hintStreams[node].NextNamed()
 		expect.Must(t, err)
-		expect.Equal(t, "the first hint", hint.data, fmt.Sprintf(`{"commit":%d}`, shown))
+		expect.Equal(t, "the first hint", hint.Data, fmt.Sprintf(`{"commit":%d}`, shown))
 	}
 
 	for path, want := range map[string]int{
@@ -42,7 +43,7 @@ func TestAHiddenRecordLeaksByNoRoute(t *testing.T) {
 		"/records/tasks/hidden?origins=true": 404, "/records/tasks/gone?": 404, "/receipts/classified-1?": 404, "/replicas/classified?": 403,
 	} {
 		for node := range c.Nodes() {
-			reply := send(t, bob, node, request{Path: base + path + []string{"", "&consistency=stale"}[node%2]})
+			reply := must.Send(t, bob, node, request{Path: base + path + []string{"", "&consistency=stale"}[node%2]})
 			expect.Equal(t, path, reply.Status, want)
 			for _, secret := range []string{word, "hidden", "gone"} {
 				// An error may repeat the name that it was asked for.
@@ -53,7 +54,7 @@ func TestAHiddenRecordLeaksByNoRoute(t *testing.T) {
 			}
 		}
 	}
-	expect.Contains(t, string(send(t, ana, 0, request{Path: base + "/conflicts"}).Body), "classified 3")
+	expect.Contains(t, string(must.Send(t, ana, 0, request{Path: base + "/conflicts"}).Body), "classified 3")
 
 	for i, change := range []func(*protocol.Mutation){
 		func(*protocol.Mutation) {},
@@ -76,7 +77,7 @@ func TestAHiddenRecordLeaksByNoRoute(t *testing.T) {
 		write.Header.Set("If-Match", `"99"`)
 		expect.Equal(t, method, outcome(t, bob, 0, write), "403 forbidden")
 	}
-	if feed := string(send(t, bob, 0, pulling("cursor=0")).Body); strings.Contains(feed, word) {
+	if feed := string(must.Send(t, bob, 0, pulling("cursor=0")).Body); strings.Contains(feed, word) {
 		t.Errorf("the results of those writes leak: %s", feed)
 	}
 }

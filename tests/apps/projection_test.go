@@ -9,6 +9,7 @@ import (
 	"github.com/go-json-experiment/json"
 
 	"github.com/synodsync/synod/internal/expect"
+	"github.com/synodsync/synod/internal/testcluster/must"
 	"github.com/synodsync/synod/protocol"
 )
 
@@ -27,20 +28,20 @@ func revisions(envelope protocol.Envelope) (all []string) {
 func TestPlayerSyncReturnsWhatIsStored(t *testing.T) {
 	c := start(t, 4, sample(t, "game"))
 	ana := user(c, "ana")
-	expect.Equal(t, "a new player", call[protocol.Envelope](t, ana, 0, syncing(`{"capabilities": ["mail", "economy"]}`)), protocol.Envelope{
+	expect.Equal(t, "a new player", must.Call[protocol.Envelope](t, ana, 0, syncing(`{"capabilities": ["mail", "economy"]}`)), protocol.Envelope{
 		Schema: 1, Projections: []protocol.Projection{{Capability: "economy", Schema: 1}, {Capability: "mail", Schema: 1}},
 	})
 	expect.Equal(t, "the starting wallet", snapshot(t, ana, 1, player, "economy"), wallet(0, 1000))
 
-	bought := call[protocol.Envelope](t, ana, 2, buying("key", 1))
+	bought := must.Call[protocol.Envelope](t, ana, 2, buying("key", 1))
 	for node := range c.Nodes() {
-		expect.Equal(t, "the policy", call[protocol.Envelope](t, ana, node, syncing(`{"capabilities": ["characters", "economy", "inventory", "mail", "rewards"]}`)),
+		expect.Equal(t, "the policy", must.Call[protocol.Envelope](t, ana, node, syncing(`{"capabilities": ["characters", "economy", "inventory", "mail", "rewards"]}`)),
 			protocol.Envelope{Schema: 1, Projections: bought.Projections})
-		expect.Equal(t, "all", revisions(call[protocol.Envelope](t, ana, node, syncing("{}"))), []string{
+		expect.Equal(t, "all", revisions(must.Call[protocol.Envelope](t, ana, node, syncing("{}"))), []string{
 			"characters 1", "economy 1", "engagement 0", "inventory 1", "mail 1", "missions 0", "pity 0", "progression 0", "rewards 1", "stamina 0",
 		})
 	}
-	expect.Equal(t, "the feed", changes(call[protocol.Page](t, ana, 0, request{Path: "/v1/spaces/" + player + "/pull?cursor=0"})), []string{
+	expect.Equal(t, "the feed", changes(must.Call[protocol.Page](t, ana, 0, request{Path: "/v1/spaces/" + player + "/pull?cursor=0"})), []string{
 		"command shop/purchase", "projection characters", "projection economy", "projection inventory", "projection mail", "projection rewards",
 	})
 }
@@ -53,10 +54,10 @@ func TestStaminaRegainsByTheClustersClock(t *testing.T) {
 		Current  int `json:"current"`
 	}
 	synced := func(node int) (s stamina) {
-		expect.Must(t, json.Unmarshal(call[protocol.Envelope](t, ana, node, syncing(`{"capabilities": ["stamina"]}`)).Projections[0].Snapshot, &s))
+		expect.Must(t, json.Unmarshal(must.Call[protocol.Envelope](t, ana, node, syncing(`{"capabilities": ["stamina"]}`)).Projections[0].Snapshot, &s))
 		return s
 	}
-	call[any](t, ana, 0, commanding(player, "mission/admit", "admit", `{"mission": "forest"}`))
+	must.Call[any](t, ana, 0, commanding(player, "mission/admit", "admit", `{"mission": "forest"}`))
 	// Every replica has told the leader its time by the end of this.
 	expect.Must(t, c.Verify(t.Context(), 0))
 	wrong := rolesFor(t, c, player).leader
@@ -81,10 +82,10 @@ func TestAClientGetsOnlyTheCapabilitiesThatItKnows(t *testing.T) {
 	for node := range c.Nodes() {
 		for _, r := range []request{buying("key", 1), syncing("{}"), syncing(`{"capabilities": ["economy", "mail", "pity"]}`)} {
 			r.Header = http.Header{protocol.HeaderIdempotencyKey: {"key"}, protocol.HeaderCapabilities: {"mail, economy,future"}}
-			expect.Equal(t, r.Path, revisions(call[protocol.Envelope](t, ana, node, r)), []string{"economy 1", "mail 1"})
+			expect.Equal(t, r.Path, revisions(must.Call[protocol.Envelope](t, ana, node, r)), []string{"economy 1", "mail 1"})
 		}
 	}
-	expect.Equal(t, "a replay with no header", revisions(call[protocol.Envelope](t, ana, 0, buying("key", 1))),
+	expect.Equal(t, "a replay with no header", revisions(must.Call[protocol.Envelope](t, ana, 0, buying("key", 1))),
 		[]string{"characters 1", "economy 1", "inventory 1", "mail 1", "rewards 1"})
 }
 
@@ -92,12 +93,12 @@ func TestTheCatalogsETagFollowsTheCatalog(t *testing.T) {
 	game := sample(t, "game")
 	c := start(t, 3, game)
 	ana, get := user(c, "ana"), request{Path: "/v1/catalog"}
-	first := send(t, ana, 0, get)
+	first := must.Send(t, ana, 0, get)
 	expect.Contains(t, string(first.Body), `"potion_pack"`)
 	get.Header = http.Header{"If-None-Match": {first.Header.Get("ETag")}}
 	statuses := func() (all []int) {
 		for node := range c.Nodes() {
-			all = append(all, send(t, ana, node, get).Status)
+			all = append(all, must.Send(t, ana, node, get).Status)
 		}
 		return all
 	}
@@ -107,6 +108,6 @@ func TestTheCatalogsETagFollowsTheCatalog(t *testing.T) {
 	expect.Equal(t, "a new price", statuses(), []int{200, 200, 200})
 	deploy(t, c, 0, sample(t, "team"))
 	expect.Equal(t, "no game", statuses(), []int{404, 404, 404})
-	expect.Equal(t, "commands", call[protocol.Commands](t, ana, 1, request{Path: "/v1/commands"}).Commands,
+	expect.Equal(t, "commands", must.Call[protocol.Commands](t, ana, 1, request{Path: "/v1/commands"}).Commands,
 		[]protocol.Command{{Name: "player/sync", Capabilities: []string{"tickets"}, Idempotent: true}, {Name: "seats/reserve", Capabilities: []string{"tickets"}, Idempotent: true}})
 }

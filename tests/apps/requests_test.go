@@ -8,8 +8,8 @@ import (
 
 	"github.com/go-json-experiment/json/jsontext"
 
-	"github.com/synodsync/synod/internal/expect"
 	"github.com/synodsync/synod/internal/testcluster"
+	"github.com/synodsync/synod/internal/testcluster/must"
 	"github.com/synodsync/synod/protocol"
 )
 
@@ -29,35 +29,10 @@ const (
 
 func user(c *testcluster.Cluster, actor string) *client { return c.As(c.UserToken(actor, "*")) }
 
-func try[T any](t *testing.T, c *client, node int, r request) (T, error) {
-	return testcluster.Retry(t.Context(), func() (T, error) { return testcluster.Call[T](t.Context(), c, node, r) })
-}
-
-func call[T any](t *testing.T, c *client, node int, r request) T {
-	t.Helper()
-	reply, err := try[T](t, c, node, r)
-	expect.Must(t, err)
-	return reply
-}
-
 // outcome returns the verdict on a request.
 func outcome(t *testing.T, c *client, node int, r request) string {
-	_, err := try[any](t, c, node, r)
+	_, err := testcluster.Try[any](t.Context(), c, node, r)
 	return verdict(err)
-}
-
-// send returns a reply with any lasting status.
-func send(t *testing.T, c *client, node int, r request) testcluster.Reply {
-	t.Helper()
-	reply, err := testcluster.Retry(t.Context(), func() (testcluster.Reply, error) {
-		reply, err := c.Send(t.Context(), node, r)
-		if problem := reply.Decode(new(any)); err == nil && testcluster.Passing(problem) {
-			err = problem
-		}
-		return reply, err
-	})
-	expect.Must(t, err)
-	return reply
 }
 
 func keyed(method, path, key string, body any) request {
@@ -71,14 +46,14 @@ func putting(record, fields string) request {
 // put writes a record, given as "collection/entity", and returns its commit.
 func put(t *testing.T, c *client, node int, record, fields string) int64 {
 	t.Helper()
-	return call[protocol.Result](t, c, node, putting(record, fields)).Commit
+	return must.Call[protocol.Result](t, c, node, putting(record, fields)).Commit
 }
 
 func pulling(query string) request { return request{Path: base + "/pull?" + query} }
 
 func pull(t *testing.T, c *client, node int, query string) protocol.Page {
 	t.Helper()
-	return call[protocol.Page](t, c, node, pulling(query))
+	return must.Call[protocol.Page](t, c, node, pulling(query))
 }
 
 func pushing(space string, mutations ...protocol.Mutation) request {
@@ -87,7 +62,7 @@ func pushing(space string, mutations ...protocol.Mutation) request {
 
 func push(t *testing.T, c *client, node int, space string, mutations ...protocol.Mutation) []protocol.Result {
 	t.Helper()
-	return call[protocol.PushReply](t, c, node, pushing(space, mutations...)).Results
+	return must.Call[protocol.PushReply](t, c, node, pushing(space, mutations...)).Results
 }
 
 // edit is a mutation that sets the title of a task. With base 0 it creates it.
@@ -114,7 +89,7 @@ func pruning(through int64) request {
 // erase may erase twice, which leaves the space as empty as once.
 func erase(t *testing.T, c *testcluster.Cluster, node int) protocol.History {
 	t.Helper()
-	return call[protocol.History](t, c.Client, node, request{Method: http.MethodDelete, Path: base})
+	return must.Call[protocol.History](t, c.Client, node, request{Method: http.MethodDelete, Path: base})
 }
 
 // changes lists a page's changes as "kind entity", or by kind alone.

@@ -11,6 +11,7 @@ import (
 
 	"github.com/synodsync/synod/internal/expect"
 	"github.com/synodsync/synod/internal/testcluster"
+	"github.com/synodsync/synod/internal/testcluster/must"
 	"github.com/synodsync/synod/protocol"
 )
 
@@ -25,7 +26,7 @@ func TestPruningResetsOldCursorsAndNeverAppliesARetry(t *testing.T) {
 	push(t, ana, 0, space, edit("phone", 3, "a", 2, "three"))
 
 	expect.Equal(t, "a user's prune", outcome(t, ana, 1, pruning(2)), "403 forbidden")
-	history := call[protocol.History](t, c.Client, 1, pruning(2))
+	history := must.Call[protocol.History](t, c.Client, 1, pruning(2))
 	expect.Equal(t, "the history", history, protocol.History{Epoch: history.Epoch, Commit: 3, Pruned: 2})
 	for node := range c.Nodes() {
 		retried := push(t, ana, node, space, first)[0]
@@ -35,7 +36,7 @@ func TestPruningResetsOldCursorsAndNeverAppliesARetry(t *testing.T) {
 		page := pull(t, ana, node, "")
 		expect.Equal(t, "a new sync", []any{page.Through, string(page.Records[0].Fields["title"])}, []any{int64(3), `"three"`})
 	}
-	expect.Equal(t, "pruning past the end", call[protocol.History](t, c.Client, 2, pruning(1000)).Pruned, 3)
+	expect.Equal(t, "pruning past the end", must.Call[protocol.History](t, c.Client, 2, pruning(1000)).Pruned, 3)
 	expect.Must(t, c.Verify(t.Context(), 0))
 }
 
@@ -47,7 +48,7 @@ func TestIdleSpacesArePrunedByTime(t *testing.T) {
 		push(t, c.Client, i%3, fmt.Sprint("idle-", i), edit("phone", 1, "a", 0, "x"))
 	}
 	reserve := commanding(space, "seats/reserve", "key", `{"seat": "1"}`)
-	call[any](t, c.Client, 0, reserve)
+	must.Call[any](t, c.Client, 0, reserve)
 
 	setClocks(c, 2*time.Hour)
 	for i := range spaces {
@@ -63,7 +64,7 @@ func TestIdleSpacesArePrunedByTime(t *testing.T) {
 
 func backUp(t *testing.T, c *testcluster.Cluster) []byte {
 	t.Helper()
-	reply := send(t, c.Client, 0, request{Path: "/v1/backup"})
+	reply := must.Send(t, c.Client, 0, request{Path: "/v1/backup"})
 	expect.Equal(t, "the backup's status", reply.Status, http.StatusOK)
 	return reply.Body
 }
@@ -104,7 +105,7 @@ func wantReset(t *testing.T, c *client, node int, cursor string, epoch int64, wa
 
 func epochOf(t *testing.T, c *client, node int) int64 {
 	t.Helper()
-	epoch, err := strconv.ParseInt(send(t, c, node, pulling("")).Header.Get(protocol.HeaderEpoch), 10, 64)
+	epoch, err := strconv.ParseInt(must.Send(t, c, node, pulling("")).Header.Get(protocol.HeaderEpoch), 10, 64)
 	expect.Must(t, err)
 	return epoch
 }
@@ -114,7 +115,7 @@ func TestErasingEmptiesOneSpaceAndRaisesItsEpoch(t *testing.T) {
 	ana, first := user(c, "ana"), edit("phone", 1, "a", 0, "personal")
 	push(t, ana, 0, space, first)
 	push(t, ana, 0, "other", edit("phone", 1, "a", 0, "x"))
-	call[any](t, ana, 0, commanding(space, "seats/reserve", "key", `{"seat": "personal"}`))
+	must.Call[any](t, ana, 0, commanding(space, "seats/reserve", "key", `{"seat": "personal"}`))
 	cursor, epoch := pull(t, ana, 0, "").Cursor, epochOf(t, ana, 0)
 
 	expect.Equal(t, "a user's erase", outcome(t, ana, 0, request{Method: http.MethodDelete, Path: base}), "403 forbidden")
@@ -128,7 +129,7 @@ func TestErasingEmptiesOneSpaceAndRaisesItsEpoch(t *testing.T) {
 	if bytes.Contains(backUp(t, c), []byte("personal")) {
 		t.Error("a backup has data of the erased space")
 	}
-	expect.Equal(t, "spaces", call[protocol.Spaces](t, c.Client, 2, request{Path: "/v1/spaces"}).Spaces, []protocol.Space{{Name: "other", Commit: 1}})
+	expect.Equal(t, "spaces", must.Call[protocol.Spaces](t, c.Client, 2, request{Path: "/v1/spaces"}).Spaces, []protocol.Space{{Name: "other", Commit: 1}})
 	expect.Equal(t, "the first commit of the new epoch", push(t, ana, 0, space, first)[0].Commit, 1)
 }
 
@@ -138,7 +139,7 @@ func TestARestoreResetsEveryClient(t *testing.T) {
 	cursor, epoch := pull(t, user(c, "ana"), 0, "").Cursor, epochOf(t, c.Client, 0)
 
 	restored := testcluster.Start(t, testcluster.Options{Nodes: 1})
-	call[any](t, restored.Client, 0, request{Method: http.MethodPost, Path: "/v1/restore", Body: string(backUp(t, c))})
+	must.Call[any](t, restored.Client, 0, request{Method: http.MethodPost, Path: "/v1/restore", Body: string(backUp(t, c))})
 	put(t, restored.Client, 0, "notes/later", "{}")
 	wantReset(t, user(restored, "ana"), 0, cursor, epoch, "409 reset_required epoch_changed")
 }
@@ -153,7 +154,7 @@ func TestSpacesAreListedInOrderAcrossShards(t *testing.T) {
 	}
 	for node := range c.Nodes() {
 		list := func(query string) protocol.Spaces {
-			return call[protocol.Spaces](t, c.Client, node, request{Path: "/v1/spaces?" + query})
+			return must.Call[protocol.Spaces](t, c.Client, node, request{Path: "/v1/spaces?" + query})
 		}
 		expect.Equal(t, "all", list(""), protocol.Spaces{Spaces: want})
 		expect.Equal(t, "a page", list("prefix=team-&limit=3"), protocol.Spaces{Spaces: want[1:4], Next: "team-3"})

@@ -8,6 +8,8 @@ import (
 	"testing"
 
 	"github.com/synodsync/synod/internal/expect"
+	"github.com/synodsync/synod/internal/testcluster"
+	"github.com/synodsync/synod/internal/testcluster/must"
 	"github.com/synodsync/synod/protocol"
 )
 
@@ -48,14 +50,14 @@ func TestHostileScriptsHarmNothing(t *testing.T) {
 	c := start(t, 3, app)
 	for i, name := range names {
 		// One key serves for all, since a failure stores nothing.
-		_, err := try[any](t, c.Client, i%3, commanding(space, name, "key", `{"size": 8000000000}`))
+		_, err := testcluster.Try[any](t.Context(), c.Client, i%3, commanding(space, name, "key", `{"size": 8000000000}`))
 		expect.Equal(t, name, verdict(err), "500 script_failed")
 		if !strings.HasPrefix(fmt.Sprint(err), "s.star:") {
 			t.Errorf("%s: %v names no file and line", name, err)
 		}
-		call[any](t, c.Client, i%3, commanding("neighbour", "draws", name, "{}"))
+		must.Call[any](t, c.Client, i%3, commanding("neighbour", "draws", name, "{}"))
 	}
 	expect.Equal(t, "commits", pull(t, c.Client, 0, "").Through, 0)
-	expect.Equal(t, "an honest command", revisions(call[protocol.Envelope](t, c.Client, 0, commanding(space, "draws", "key", "{}"))), []string{"score 1"})
+	expect.Equal(t, "an honest command", revisions(must.Call[protocol.Envelope](t, c.Client, 0, commanding(space, "draws", "key", "{}"))), []string{"score 1"})
 	expect.Must(t, c.Verify(t.Context(), 0))
 }

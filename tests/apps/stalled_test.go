@@ -9,6 +9,7 @@ import (
 
 	"github.com/synodsync/synod/internal/expect"
 	"github.com/synodsync/synod/internal/testcluster"
+	"github.com/synodsync/synod/internal/testcluster/must"
 	"github.com/synodsync/synod/protocol"
 )
 
@@ -28,15 +29,13 @@ func stall(t *testing.T, c *testcluster.Cluster, s subscription) {
 // unrefused fails the test at a 429, which would pass once the readers are dropped.
 func unrefused[T any](t *testing.T, send func() (T, error)) T {
 	t.Helper()
-	reply, err := testcluster.Retry(t.Context(), func() (T, error) {
+	return must.Retry(t, func() (T, error) {
 		reply, err := send()
 		if testcluster.Code(err) == protocol.CodeOverloaded {
 			t.Error(err)
 		}
 		return reply, err
 	})
-	expect.Must(t, err)
-	return reply
 }
 
 func TestStalledReadersHoldUpNobodyAndAreDropped(t *testing.T) {

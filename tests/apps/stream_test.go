@@ -9,6 +9,7 @@ import (
 	"github.com/synodsync/synod/internal/auth"
 	"github.com/synodsync/synod/internal/expect"
 	"github.com/synodsync/synod/internal/testcluster"
+	"github.com/synodsync/synod/internal/testcluster/must"
 	"github.com/synodsync/synod/protocol"
 )
 
@@ -21,24 +22,23 @@ func TestAStreamOpensWithACommentAndHasAHeartbeat(t *testing.T) {
 	var streams []*stream
 	for _, overHTTP2 := range []bool{false, true} {
 		s := pages(c, 0, "")
-		s.overHTTP2, s.wantsHeartbeats = overHTTP2, true
+		s.overHTTP2 = overHTTP2
 		streams = append(streams, subscribe(t, c, s))
 	}
 	for i, s := range streams {
 		header := s.response.Header
 		expect.Equal(t, "the head", []string{s.response.Proto, header.Get("Content-Type"), header.Get("Cache-Control"), header.Get(protocol.HeaderEpoch)},
-			[]string{[]string{"HTTP/1.1", "HTTP/2.0"}[i], "text/event-stream", "no-store", send(t, c.Client, 0, pulling("")).Header.Get(protocol.HeaderEpoch)})
+			[]string{[]string{"HTTP/1.1", "HTTP/2.0"}[i], "text/event-stream", "no-store", must.Send(t, c.Client, 0, pulling("")).Header.Get(protocol.HeaderEpoch)})
 		var names []string
 		for range 3 {
-			e, err := s.next()
+			e, err := s.Next()
 			expect.Must(t, err)
-			names = append(names, e.name)
+			names = append(names, e.Name)
 		}
 		expect.Equal(t, "events", names, []string{"", "page", ""})
 	}
 	commit := put(t, c.Client, 0, "notes/a", "{}")
 	for _, s := range streams {
-		s.wantsHeartbeats = false
 		expect.Equal(t, "after the heartbeat", changes(s.through(t, commit)), []string{"record a"})
 	}
 }
@@ -92,9 +92,9 @@ func TestAStreamCarriesOnWhenItsReplicaMoves(t *testing.T) {
 	r := rolesFor(t, c, space)
 	s := subscribe(t, c, pages(c, r.outsider, ""))
 	s.through(t, put(t, c.Client, r.outsider, "notes/before", "{}"))
-	call[any](t, c.Client, r.outsider, request{Method: "POST", Path: "/v1/cluster/nodes/" + testcluster.Name(r.leader) + "/drain"})
+	must.Call[any](t, c.Client, r.outsider, request{Method: "POST", Path: "/v1/cluster/nodes/" + testcluster.Name(r.leader) + "/drain"})
 	eventually(t, "the node has a replica", func() bool {
-		shard := call[protocol.Shard](t, c.Client, r.outsider, request{Path: "/v1/cluster/spaces/" + space})
+		shard := must.Call[protocol.Shard](t, c.Client, r.outsider, request{Path: "/v1/cluster/spaces/" + space})
 		return !shard.Moving && strings.Contains(fmt.Sprint(shard.Voters), testcluster.Name(r.outsider))
 	}, true)
 	expect.Equal(t, "changes", changes(s.through(t, put(t, c.Client, r.follower, "notes/after", "{}"))), []string{"record after"})

@@ -5,6 +5,8 @@ import (
 	"testing"
 
 	"github.com/synodsync/synod/internal/expect"
+	"github.com/synodsync/synod/internal/testcluster"
+	"github.com/synodsync/synod/internal/testcluster/must"
 	"github.com/synodsync/synod/protocol"
 )
 
@@ -14,7 +16,7 @@ func hold(t *testing.T, c *client, node int, query string) func() (protocol.Page
 	answered := make(chan error, 1)
 	go func() {
 		var err error
-		page, err = try[protocol.Page](t, c, node, pulling("wait=300&"+query))
+		page, err = testcluster.Try[protocol.Page](t.Context(), c, node, pulling("wait=300&"+query))
 		answered <- err
 	}()
 	return func() (protocol.Page, error) {
@@ -59,9 +61,9 @@ func TestNotificationsLeaveOutAReplicasOwnWrites(t *testing.T) {
 		return subscribe(t, c, subscription{node: node, token: c.UserToken("ana", space), path: base + "/notifications" + query})
 	}
 	hint := func(s *stream) string {
-		e, err := s.next()
+		e, err := s.NextNamed()
 		expect.Must(t, err)
-		return e.name + " " + e.data
+		return e.Name + " " + e.Data
 	}
 	all, others := listen(r.follower, ""), listen(r.outsider, "?exclude_own=phone")
 
@@ -84,12 +86,12 @@ func TestStaleReadsNeedNoQuorumAndNeverGoBack(t *testing.T) {
 	c.Isolate(r.follower)
 	put(t, c.Client, r.leader, "notes/a", `{"n": 2}`)
 
-	expect.Equal(t, "the stale record", call[protocol.Record](t, c.Client, r.follower, request{Path: base + "/records/notes/a?consistency=stale"}), old.Records[0])
+	expect.Equal(t, "the stale record", must.Call[protocol.Record](t, c.Client, r.follower, request{Path: base + "/records/notes/a?consistency=stale"}), old.Records[0])
 	expect.Equal(t, "the stale page", pull(t, c.Client, r.follower, "consistency=stale"), old)
 	ahead := pulling("consistency=stale&cursor=" + pull(t, c.Client, r.leader, "").Cursor)
 	reply, err := c.Send(t.Context(), r.follower, ahead)
 	expect.Must(t, err)
 	expect.Equal(t, "a cursor that is ahead", verdict(reply.Decode(new(any))), "503 unavailable")
 	c.Heal()
-	expect.Equal(t, "through, once healed", call[protocol.Page](t, c.Client, r.follower, ahead).Through, 2)
+	expect.Equal(t, "through, once healed", must.Call[protocol.Page](t, c.Client, r.follower, ahead).Through, 2)
 }

@@ -7,12 +7,13 @@ import (
 
 	"github.com/synodsync/synod/internal/expect"
 	"github.com/synodsync/synod/internal/testcluster"
+	"github.com/synodsync/synod/internal/testcluster/must"
 	"github.com/synodsync/synod/protocol"
 )
 
 func activity(t *testing.T, c *testcluster.Client, node int) protocol.Activity {
 	t.Helper()
-	return call[protocol.Activity](t, c, node, testcluster.Request{Path: "/v1/cluster/activity"})
+	return must.Call[protocol.Activity](t, c, node, testcluster.Request{Path: "/v1/cluster/activity"})
 }
 
 func TestActivityCountsRequestsToSpacesOnEachNode(t *testing.T) {
@@ -31,7 +32,7 @@ func TestActivityCountsRequestsToSpacesOnEachNode(t *testing.T) {
 		}
 		want[testcluster.Name(node)] = sum
 	}
-	until(t, func() error {
+	must.Await(t, func() error {
 		gathered, got := activity(t, c.Client, 0), map[string]counts{}
 		same(t, "the node that gathered it", "n1", gathered.Node)
 		for _, node := range gathered.Nodes {
@@ -51,13 +52,12 @@ func TestActivityShowsHowFarAStoppedNodeIsBehind(t *testing.T) {
 	t.Parallel()
 	c := testcluster.Start(t, testcluster.Options{Shards: 1, Configure: calm})
 	awaitEven(t, c.Client, 0, 1, 2)
-	call[protocol.Result](t, c.Client, 0, put("s", "first", 32))
-	leader, err := c.Leader(t.Context(), "s")
-	expect.Must(t, err)
+	must.Call[protocol.Result](t, c.Client, 0, put("s", "first", 32))
+	leader := must.Leader(t, c.Client, "s")
 	follower, stopped := (leader+1)%3, (leader+2)%3
 	awaitLag := func(nodes int, enough func(lag uint64) bool) {
 		t.Helper()
-		until(t, func() error {
+		must.Await(t, func() error {
 			gathered := activity(t, c.Client, follower)
 			for _, node := range gathered.Nodes {
 				for _, lead := range node.Leads {
@@ -76,7 +76,7 @@ func TestActivityShowsHowFarAStoppedNodeIsBehind(t *testing.T) {
 	expect.Must(t, c.Node(stopped).Stop())
 	const missed = 5
 	for i := range missed {
-		call[protocol.Result](t, c.Client, leader, put("s", fmt.Sprint(i), 32))
+		must.Call[protocol.Result](t, c.Client, leader, put("s", fmt.Sprint(i), 32))
 	}
 	awaitLag(2, func(lag uint64) bool { return lag >= missed })
 	start(t, c, stopped)

@@ -15,6 +15,7 @@ import (
 	"github.com/synodsync/synod/internal/expect"
 	"github.com/synodsync/synod/internal/store"
 	"github.com/synodsync/synod/internal/testcluster"
+	"github.com/synodsync/synod/internal/testcluster/must"
 	"github.com/synodsync/synod/protocol"
 )
 
@@ -31,7 +32,7 @@ def count(ctx, intent):
 // download returns a whole backup, and the warnings in it.
 func download(t *testing.T, c *testcluster.Client, node int, query string) (file []byte, warnings []string) {
 	t.Helper()
-	until(t, func() error {
+	must.Await(t, func() error {
 		reply, err := c.Send(t.Context(), node, testcluster.Request{Path: "/v1/backup" + query})
 		if err != nil {
 			return err
@@ -77,13 +78,13 @@ func history(space string) []testcluster.Request {
 // observe returns what a cluster says of each space's history, and to a repeat of it.
 func observe(t *testing.T, c *testcluster.Client) map[string]any {
 	t.Helper()
-	seen := map[string]any{"app": call[protocol.App](t, c, 0, testcluster.Request{Path: "/v1/app"}).Files}
+	seen := map[string]any{"app": must.Call[protocol.App](t, c, 0, testcluster.Request{Path: "/v1/app"}).Files}
 	for _, space := range spaces {
 		for i, request := range append(history(space), get(space, "records", "drafts"), get(space, "conflicts"),
 			get(space, "receipts", space+"tablet"), get(space, "replicas", "phone"), get(space, "projections", "counter")) {
-			seen[fmt.Sprint(request.Path, " ", i)] = call[any](t, c, 0, request)
+			seen[fmt.Sprint(request.Path, " ", i)] = must.Call[any](t, c, 0, request)
 		}
-		seen[space] = call[protocol.Page](t, c, 0, pullFrom(space, "0")).Commits[:len(history(space))]
+		seen[space] = must.Call[protocol.Page](t, c, 0, pullFrom(space, "0")).Commits[:len(history(space))]
 	}
 	return seen
 }
@@ -96,15 +97,15 @@ func TestABackupUnderLoadRestoresIntoAnotherShape(t *testing.T) {
 	var oldCursors []testcluster.Request
 	for _, space := range spaces {
 		for _, request := range history(space) {
-			call[any](t, old.Client, 0, request)
+			must.Call[any](t, old.Client, 0, request)
 		}
-		oldCursors = append(oldCursors, pullFrom(space, call[protocol.Page](t, old.Client, 0, get(space, "pull")).Cursor))
+		oldCursors = append(oldCursors, pullFrom(space, must.Call[protocol.Page](t, old.Client, 0, get(space, "pull")).Cursor))
 	}
 	load := patientLoad(t, old.Client, 0, 1, 2, 3)
 	load.awaitRound()
 	load.awaitRound()
 	// This one is from a client that is part of the way through its first pull.
-	partWay := call[protocol.Page](t, old.Client, 0, testcluster.Request{Path: testcluster.SpacePath(spaces[0], "pull") + "?limit=1"})
+	partWay := must.Call[protocol.Page](t, old.Client, 0, testcluster.Request{Path: testcluster.SpacePath(spaces[0], "pull") + "?limit=1"})
 	oldCursors = append(oldCursors, pullFrom(spaces[0], partWay.Cursor))
 	acknowledged, _ := load.acknowledged()
 	file, warnings := download(t, old.Client, 3, "")
@@ -114,7 +115,7 @@ func TestABackupUnderLoadRestoresIntoAnotherShape(t *testing.T) {
 	expect.Contains(t, fmt.Sprint(want), "candidates")
 
 	c := testcluster.Start(t, testcluster.Options{Nodes: 2, Shards: 5})
-	same(t, "spaces restored", int64(len(spaces)), call[protocol.Restored](t, c.Client, 1, restoring(file)).Spaces)
+	same(t, "spaces restored", int64(len(spaces)), must.Call[protocol.Restored](t, c.Client, 1, restoring(file)).Spaces)
 	same(t, "history", want, observe(t, c.Client))
 	restored := records(t, c.Client, 0)
 	holdsOnce(t, restored, acknowledged)
@@ -126,11 +127,11 @@ func TestABackupUnderLoadRestoresIntoAnotherShape(t *testing.T) {
 	}
 	stolen := history(spaces[0])[0]
 	stolen.Path = testcluster.SpacePath("another", "push")
-	same(t, "a claimed id", protocol.CodeIdentityReused, call[protocol.PushReply](t, c.Client, 0, stolen).Results[0].Reason)
+	same(t, "a claimed id", protocol.CodeIdentityReused, must.Call[protocol.PushReply](t, c.Client, 0, stolen).Results[0].Reason)
 
 	intact(t, c.Client, 1, fill(t, c.Client, 0, "after", 32))
 	for _, request := range oldCursors {
-		_, err := try[any](t, c.Client, 0, request)
+		_, err := testcluster.Try[any](t.Context(), c.Client, 0, request)
 		if problem, ok := errors.AsType[*protocol.Problem](err); !ok || problem.Reason != protocol.CodeEpochChanged {
 			t.Errorf("an old cursor got %v", err)
 		}
@@ -149,7 +150,7 @@ func backupOf(t *testing.T, entity string, size int) ([]byte, map[string][]proto
 func isClosed(t *testing.T, c *testcluster.Client, node int) {
 	t.Helper()
 	for _, request := range []testcluster.Request{get(spaces[0], "pull"), put(spaces[1], "x", 32), {Path: "/v1/spaces"}, {Path: "/v1/backup"}} {
-		until(t, func() error {
+		must.Await(t, func() error {
 			reply, err := c.Send(t.Context(), node, request)
 			if err == nil && reply.Status != http.StatusServiceUnavailable {
 				t.Fatalf("%s got %d", request.Path, reply.Status)
@@ -174,7 +175,7 @@ func TestARestoreCutShortServesNothingUntilItIsRunAgain(t *testing.T) {
 	upload := restoring(nil)
 	upload.Body = io.MultiReader(bytes.NewReader(abandoned[:len(abandoned)/2]), rest)
 	go func() { _, _ = c.Send(t.Context(), 0, upload) }()
-	until(t, func() error {
+	must.Await(t, func() error {
 		for shard := range 3 {
 			if metric(t, c.Client, 1, fmt.Sprintf(`synod_shard_log_bytes{shard="%d"}`, shard)) > 256<<10 {
 				return nil
@@ -191,7 +192,7 @@ func TestARestoreCutShortServesNothingUntilItIsRunAgain(t *testing.T) {
 
 	refused(t, c.Client, 1, restoring(file[:len(file)-1]), protocol.CodeInvalidRequest)
 	isClosed(t, c.Client, 2)
-	call[protocol.Restored](t, c.Client, 2, restoring(file))
+	must.Call[protocol.Restored](t, c.Client, 2, restoring(file))
 	intact(t, c.Client, 0, want)
 }
 
@@ -200,7 +201,7 @@ func TestAClusterFoundedToAwaitARestoreServesNothingBefore(t *testing.T) {
 	file, want := backupOf(t, "a", 32)
 	c := testcluster.Start(t, testcluster.Options{Nodes: 1, Configure: func(_ int, config *cluster.Config) { config.AwaitRestore = true }})
 	isClosed(t, c.Client, 0)
-	call[protocol.Restored](t, c.Client, 0, restoring(file))
+	must.Call[protocol.Restored](t, c.Client, 0, restoring(file))
 	// The flag is still set at the next start.
 	expect.Must(t, c.Node(0).PowerOff())
 	start(t, c, 0)

@@ -12,6 +12,7 @@ import (
 	"github.com/synodsync/synod/internal/auth"
 	"github.com/synodsync/synod/internal/expect"
 	"github.com/synodsync/synod/internal/testcluster"
+	"github.com/synodsync/synod/internal/testcluster/must"
 	"github.com/synodsync/synod/internal/testcluster/process"
 	"github.com/synodsync/synod/protocol"
 )
@@ -69,7 +70,7 @@ func TestBackupAndRestoreCommands(t *testing.T) {
 	damaged[len(damaged)*9/10] ^= 1
 	expect.Must(t, os.WriteFile(path+".damaged", damaged, 0o600))
 	admin.fails("the backup is damaged", "restore", path+".damaged")
-	same(t, "spaces after a damaged file", 0, len(call[protocol.Spaces](t, c.Client, 0, testcluster.Request{Path: "/v1/spaces"}).Spaces))
+	same(t, "spaces after a damaged file", 0, len(must.Call[protocol.Spaces](t, c.Client, 0, testcluster.Request{Path: "/v1/spaces"}).Spaces))
 
 	expect.Contains(t, string(admin.succeeds(piped, "restore", "-")), "Restored 12 spaces")
 	admin.fails("409 not_empty", "restore", path)

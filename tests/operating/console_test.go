@@ -7,6 +7,7 @@ import (
 	"github.com/synodsync/synod/internal/console"
 	"github.com/synodsync/synod/internal/expect"
 	"github.com/synodsync/synod/internal/testcluster"
+	"github.com/synodsync/synod/internal/testcluster/must"
 	"github.com/synodsync/synod/protocol"
 )
 
@@ -38,15 +39,15 @@ func TestSummaryPagesASpacesCollections(t *testing.T) {
 	t.Parallel()
 	c := testcluster.Start(t, testcluster.Options{Nodes: 1, Shards: 1})
 	summary := func(query string) protocol.Summary {
-		return call[protocol.Summary](t, c.Client, 0, testcluster.Request{Path: "/v1/spaces/s" + query})
+		return must.Call[protocol.Summary](t, c.Client, 0, testcluster.Request{Path: "/v1/spaces/s" + query})
 	}
 	empty := summary("")
 	same(t, "a space with no write", protocol.Summary{History: protocol.History{Epoch: empty.Epoch}, Collections: []string{}}, empty)
 
 	for _, collection := range []string{"b", "ab", "a", "a/b"} {
-		call[protocol.Result](t, c.Client, 0, testcluster.Request{Method: http.MethodPut, Path: testcluster.SpacePath("s", "records", collection, "e"), Body: "{}"})
+		must.Call[protocol.Result](t, c.Client, 0, testcluster.Request{Method: http.MethodPut, Path: testcluster.SpacePath("s", "records", collection, "e"), Body: "{}"})
 	}
-	history := call[protocol.History](t, c.Client, 0, testcluster.Request{Method: http.MethodPost, Path: "/v1/spaces/s/prune", Body: `{"through": 1}`})
+	history := must.Call[protocol.History](t, c.Client, 0, testcluster.Request{Method: http.MethodPost, Path: "/v1/spaces/s/prune", Body: `{"through": 1}`})
 	same(t, "the first page", protocol.Summary{History: history, Collections: []string{"a"}, Next: "a"}, summary("?limit=1"))
 	same(t, "the rest", protocol.Summary{History: history, Collections: []string{"a/b", "ab", "b"}}, summary("?limit=3&after=a"))
 	refused(t, c.As(c.UserToken("ana", "s")), 0, testcluster.Request{Path: "/v1/spaces/s"}, protocol.CodeForbidden)

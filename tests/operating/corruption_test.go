@@ -1,7 +1,6 @@
 package operating
 
 import (
-	"cmp"
 	"crypto/rand"
 	"errors"
 	"fmt"
@@ -19,24 +18,13 @@ import (
 	"github.com/synodsync/synod/internal/expect"
 	"github.com/synodsync/synod/internal/store"
 	"github.com/synodsync/synod/internal/testcluster"
+	"github.com/synodsync/synod/internal/testcluster/must"
 	"github.com/synodsync/synod/protocol"
 )
 
-// awaitFailure returns the error with which a node failed to start, or ends later.
-func awaitFailure(t *testing.T, node *testcluster.Node, failure error) error {
-	t.Helper()
-	until(t, func() error {
-		if failure = cmp.Or(failure, node.Failure()); failure == nil {
-			return errors.New("the node has noticed nothing")
-		}
-		return nil
-	})
-	return failure
-}
-
 func awaitCondemned(t *testing.T, node *testcluster.Node, failure error) {
 	t.Helper()
-	if failure = awaitFailure(t, node, failure); !errors.Is(failure, cluster.ErrCondemned) {
+	if failure = must.AwaitFailure(t, node, failure); !errors.Is(failure, cluster.ErrCondemned) {
 		t.Fatalf("the node ended with %v", failure)
 	}
 }
@@ -77,7 +65,7 @@ func TestACorruptFileIsDetectedAndItsNodeRebuilt(t *testing.T) {
 				t.Fatal("the node kept its identity")
 			}
 			intact(t, c.Client, 0, want)
-			until(t, func() error {
+			must.Await(t, func() error {
 				if _, err := os.Stat(filepath.Join(dataDir, "corrupt")); err == nil {
 					return errors.New("the corrupt data is still kept")
 				}
@@ -117,7 +105,7 @@ func TestACorruptLeaderPassesNoDamageOn(t *testing.T) {
 	want := fill(t, c.Client, 0, "a", 32<<10)
 	expect.Must(t, errors.Join(c.Verify(t.Context(), 0), c.Node(0).Stop()))
 	start(t, c, 0)
-	until(t, func() error {
+	must.Await(t, func() error {
 		if leader, err := c.Leader(t.Context(), spaces[0]); err != nil || leader == 0 {
 			return err
 		}
@@ -125,7 +113,7 @@ func TestACorruptLeaderPassesNoDamageOn(t *testing.T) {
 	})
 	expect.Must(t, c.Node(0).Disk.Corrupt("state/*.sst", 40))
 	// The move has it read all of its state, to send a snapshot.
-	call[protocol.Node](t, c.Client, 0, drain(2))
+	must.Call[protocol.Node](t, c.Client, 0, drain(2))
 	awaitCondemned(t, c.Node(0), nil)
 	start(t, c, 0)
 	awaitSettled(t, c.Client, 1, 0, 3)
@@ -137,7 +125,7 @@ func TestALoneNodeWithCorruptDataSaysToRestore(t *testing.T) {
 	c := testcluster.Start(t, testcluster.Options{Nodes: 1, Shards: 1, Configure: func(_ int, config *cluster.Config) { config.VerifyEvery = time.Second }})
 	fill(t, c.Client, 0, "a", 32<<10)
 	corruptATable(t, c, 0)
-	expect.Contains(t, awaitFailure(t, c.Node(0), c.Node(0).Start()).Error(), "restore a backup")
+	expect.Contains(t, must.AwaitFailure(t, c.Node(0), c.Node(0).Start()).Error(), "restore a backup")
 }
 
 // forgetARow deletes the last row of a stopped node's state, as a bug might.
@@ -172,7 +160,7 @@ func TestAReplicaThatDiffersIsFoundAndRebuilt(t *testing.T) {
 			tamper.Store(true)
 			start(t, c, victim)
 
-			awaitLog(t, &c.Node(victim).Log, `msg="installed a snapshot" shard=0`, 1)
+			must.AwaitLog(t, &c.Node(victim).Log, `msg="installed a snapshot" shard=0`, 1)
 			expect.Contains(t, c.Logs(), fmt.Sprintf(`will be rebuilt" shard=0 node=%s`, testcluster.Name(victim)))
 			awaitSettled(t, c.Client, victim, 2, 1-victim)
 			intact(t, c.Client, victim, want)
@@ -192,7 +180,7 @@ func TestALeaderThatDiffersIsNotCopiedByAMove(t *testing.T) {
 	expect.Must(t, c.Verify(t.Context(), 0), c.Node(0).Stop())
 	tamper.Store(true)
 	start(t, c, 0)
-	until(t, func() error {
+	must.Await(t, func() error {
 		if leader, err := c.Leader(t.Context(), "any"); err != nil || leader != 0 {
 			return fmt.Errorf("node %d leads: %w", leader, err)
 		}
@@ -200,7 +188,7 @@ func TestALeaderThatDiffersIsNotCopiedByAMove(t *testing.T) {
 	})
 
 	addNode(t, c)
-	call[protocol.Node](t, c.Client, 0, drain(2))
+	must.Call[protocol.Node](t, c.Client, 0, drain(2))
 	awaitSettled(t, c.Client, 0, 1, 3)
 	for _, node := range []int{0, 1, 3} {
 		intact(t, c.Client, node, want)

@@ -1,18 +1,14 @@
 package operating
 
 import (
-	"bufio"
 	"fmt"
-	"io"
 	"net/http"
-	"strings"
 	"sync"
 	"testing"
 
-	"github.com/go-json-experiment/json"
-
 	"github.com/synodsync/synod/internal/expect"
 	"github.com/synodsync/synod/internal/testcluster"
+	"github.com/synodsync/synod/internal/testcluster/must"
 	"github.com/synodsync/synod/protocol"
 )
 
@@ -32,39 +28,30 @@ func follow(t *testing.T, c *testcluster.Client, node int, space string) *follow
 	expect.Must(t, err)
 	request.Header = http.Header{"Accept": {"text/event-stream"}, "Authorization": {"Bearer " + c.AdminToken()}}
 	f := &follower{space: space}
-	until(t, func() error {
-		response, err := http.DefaultClient.Do(request)
-		if err != nil {
-			return err
+	must.Await(t, func() error {
+		events, err := testcluster.ReadEvents(http.DefaultClient.Do(request)) //nolint:bodyclose // The end of the test closes it.
+		if err == nil {
+			go f.read(events)
 		}
-		if response.StatusCode != http.StatusOK {
-			return fmt.Errorf("the stream has status %d: %w", response.StatusCode, response.Body.Close())
-		}
-		go f.read(response.Body)
-		return nil
+		return err
 	})
 	return f
 }
 
-func (f *follower) read(body io.ReadCloser) {
-	defer body.Close()
-	for lines, err := bufio.NewReader(body), error(nil); err == nil; {
-		var line string
-		line, err = lines.ReadString('\n')
+func (f *follower) read(events testcluster.Events) {
+	for err := error(nil); err == nil; {
+		var page protocol.Page
+		page, err = events.NextPage()
 		f.mu.Lock()
-		if data, ok := strings.CutPrefix(line, "data: "); ok {
-			err = f.take(data)
+		if err == nil {
+			err = f.take(page)
 		}
 		f.err = err
 		f.mu.Unlock()
 	}
 }
 
-func (f *follower) take(data string) error {
-	var page protocol.Page
-	if json.Unmarshal([]byte(data), &page, json.RejectUnknownMembers(true)) != nil {
-		return fmt.Errorf("it sent %.300s", data)
-	}
+func (f *follower) take(page protocol.Page) error {
 	for _, commit := range page.Commits {
 		if f.through++; commit.Commit != f.through {
 			return fmt.Errorf("commit %d came in place of %d", commit.Commit, f.through)
@@ -76,9 +63,9 @@ func (f *follower) take(data string) error {
 // keepsUp writes to the space, and waits for the stream to bring that commit.
 func (f *follower) keepsUp(t *testing.T, c *testcluster.Client, node int) {
 	t.Helper()
-	want := call[protocol.Result](t, c, node, put(f.space, "followed", 32)).Commit
+	want := must.Call[protocol.Result](t, c, node, put(f.space, "followed", 32)).Commit
 	var broken error
-	until(t, func() error {
+	must.Await(t, func() error {
 		f.mu.Lock()
 		defer f.mu.Unlock()
 		if broken = f.err; broken == nil && f.through < want {

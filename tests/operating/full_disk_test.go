@@ -12,6 +12,7 @@ import (
 	"github.com/synodsync/synod/internal/cluster"
 	"github.com/synodsync/synod/internal/expect"
 	"github.com/synodsync/synod/internal/testcluster"
+	"github.com/synodsync/synod/internal/testcluster/must"
 	"github.com/synodsync/synod/protocol"
 )
 
@@ -43,7 +44,7 @@ func TestFullDisksRefuseWritesServeReadsAndRecover(t *testing.T) {
 	for node := range 3 {
 		write := put(spaces[node], "refused", 32)
 		refused(t, c.Client, node, write, protocol.CodeDiskFull)
-		until(t, func() error {
+		must.Await(t, func() error {
 			reply, err := c.Send(t.Context(), node, write)
 			if err == nil && (reply.Status != http.StatusInsufficientStorage || reply.Header.Get("Retry-After") == "") {
 				err = fmt.Errorf("got %d with %v", reply.Status, reply.Header)
@@ -59,7 +60,7 @@ func TestFullDisksRefuseWritesServeReadsAndRecover(t *testing.T) {
 	}
 	start(t, c, 0, 1, 2)
 	same(t, "records after a restart", want, records(t, c.Client, 1))
-	call[any](t, c.Client, 2, testcluster.Request{Method: http.MethodDelete, Path: testcluster.SpacePath(spaces[0])})
+	must.Call[any](t, c.Client, 2, testcluster.Request{Method: http.MethodDelete, Path: testcluster.SpacePath(spaces[0])})
 	want[spaces[0]] = nil
 	intact(t, c.Client, 0, want)
 
@@ -96,7 +97,7 @@ func TestOneFullDiskOfThreeStopsNothing(t *testing.T) {
 // awaitWrite also waits out a 507, which a full node gives until it has handed over.
 func awaitWrite(t *testing.T, c *testcluster.Client, write testcluster.Request) {
 	t.Helper()
-	until(t, func() error {
+	must.Await(t, func() error {
 		_, err := testcluster.Call[protocol.Result](t.Context(), c, 0, write)
 		return err
 	})
@@ -124,7 +125,7 @@ func TestADiskThatFillsMidSnapshotLosesNothing(t *testing.T) {
 	}
 
 	expect.Must(t, c.Node(2).Start())
-	awaitLog(t, &c.Node(2).Log, "a snapshot did not arrive whole", 1)
+	must.AwaitLog(t, &c.Node(2).Log, "a snapshot did not arrive whole", 1)
 	same(t, "records through the full node", want, records(t, c.Client, 2))
 	expect.Must(t, c.Node(2).PowerOff())
 	c.Node(2).Disk.SetFree(testcluster.Roomy)

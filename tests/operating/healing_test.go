@@ -10,6 +10,7 @@ import (
 	"github.com/synodsync/synod/internal/cluster"
 	"github.com/synodsync/synod/internal/expect"
 	"github.com/synodsync/synod/internal/testcluster"
+	"github.com/synodsync/synod/internal/testcluster/must"
 )
 
 func TestADeadNodeIsReplacedAndItsReturnDoesNoHarm(t *testing.T) {
@@ -57,7 +58,7 @@ func TestAClusterOfOneGrowsThoughItsFirstNewcomerIsLost(t *testing.T) {
 	// With no snapshot, it stays a learner.
 	second.Disk.NoSnapshots.Store(true)
 	expect.Must(t, second.Start())
-	awaitLog(t, &c.Node(0).Log, "msg=moving shard=0", 1)
+	must.AwaitLog(t, &c.Node(0).Log, "msg=moving shard=0", 1)
 
 	expect.Must(t, second.Wipe())
 	second.Disk.NoSnapshots.Store(false)
@@ -75,7 +76,7 @@ func TestANewcomerThatWasRemovedBeforeItGotTheDirectoryJoinsAgain(t *testing.T) 
 	// With no room for a snapshot, it is admitted and gets nothing.
 	newcomer.Disk.SetFree(testcluster.Short)
 	expect.Must(t, newcomer.Start())
-	awaitLog(t, &newcomer.Log, "joined the cluster", 1)
+	must.AwaitLog(t, &newcomer.Log, "joined the cluster", 1)
 	expect.Must(t, newcomer.Stop())
 	awaitSettled(t, c.Client, 0, 1, 2)
 

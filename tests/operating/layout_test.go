@@ -10,6 +10,7 @@ import (
 	"github.com/synodsync/synod/internal/cluster"
 	"github.com/synodsync/synod/internal/expect"
 	"github.com/synodsync/synod/internal/testcluster"
+	"github.com/synodsync/synod/internal/testcluster/must"
 	"github.com/synodsync/synod/protocol"
 )
 
@@ -56,7 +57,7 @@ func awaitEven(t *testing.T, c *testcluster.Client, nodes ...int) protocol.Clust
 
 func awaitLayout(t *testing.T, c *testcluster.Client, nodes []int, check func(protocol.Cluster) error) (status protocol.Cluster) {
 	t.Helper()
-	until(t, func() (err error) {
+	must.Await(t, func() (err error) {
 		if status, err = c.Status(t.Context(), nodes[0]); err == nil {
 			err = checkSettled(status, slices.Sorted(slices.Values(names(nodes))))
 		}

@@ -12,6 +12,7 @@ import (
 
 	"github.com/synodsync/synod/internal/expect"
 	"github.com/synodsync/synod/internal/testcluster"
+	"github.com/synodsync/synod/internal/testcluster/must"
 	"github.com/synodsync/synod/protocol"
 )
 
@@ -120,7 +121,7 @@ func (l *load) acknowledged() (entities map[string][]string, count int) {
 func (l *load) awaitRound() {
 	l.t.Helper()
 	_, before := l.acknowledged()
-	until(l.t, func() error {
+	must.Await(l.t, func() error {
 		if _, now := l.acknowledged(); now < before+loadWriters*len(spaces) {
 			return fmt.Errorf("the load has made only %d more writes", now-before)
 		}

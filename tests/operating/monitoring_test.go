@@ -13,6 +13,7 @@ import (
 	"github.com/synodsync/synod/internal/auth"
 	"github.com/synodsync/synod/internal/expect"
 	"github.com/synodsync/synod/internal/testcluster"
+	"github.com/synodsync/synod/internal/testcluster/must"
 	"github.com/synodsync/synod/protocol"
 )
 
@@ -39,7 +40,7 @@ func metric(t *testing.T, c *testcluster.Client, node int, series string) float6
 
 func awaitMetric(t *testing.T, c *testcluster.Client, node int, series string, enough func(float64) bool) {
 	t.Helper()
-	until(t, func() error {
+	must.Await(t, func() error {
 		if value := metric(t, c, node, series); value < 0 || !enough(value) {
 			return fmt.Errorf("%s is %v on %s", series, value, testcluster.Name(node))
 		}
@@ -51,7 +52,7 @@ func TestMetricsMoveAndNameNoSpace(t *testing.T) {
 	t.Parallel()
 	c := testcluster.Start(t, testcluster.Options{Nodes: 1, Shards: 1})
 	const secret, route = "confidential", `route="/v1/spaces/{space}/records/{collection}/{entity}"`
-	call[protocol.Result](t, c.Client, 0, put(secret, secret, 32))
+	must.Call[protocol.Result](t, c.Client, 0, put(secret, secret, 32))
 	refused(t, c.Client, 0, get(secret, "records", secret, secret), protocol.CodeNotFound)
 	refused(t, c.Client, 0, get(secret, secret), protocol.CodeNotFound)
 	follow(t, c.Client, 0, secret)
@@ -70,9 +71,8 @@ func TestMetricsMoveAndNameNoSpace(t *testing.T) {
 	addNode(t, c)
 	awaitSettled(t, c.Client, 0, 1, 2)
 	expect.Must(t, c.Node(2).Stop())
-	call[protocol.Result](t, c.Client, 0, put(secret, "missed", 32))
-	leader, err := c.Leader(t.Context(), secret)
-	expect.Must(t, err)
+	must.Call[protocol.Result](t, c.Client, 0, put(secret, "missed", 32))
+	leader := must.Leader(t, c.Client, secret)
 	awaitMetric(t, c.Client, leader, `synod_shard_lag_entries{shard="0"}`, positive)
 	awaitMetric(t, c.Client, 0, "synod_nodes_dead", positive)
 

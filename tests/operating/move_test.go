@@ -13,6 +13,7 @@ import (
 	"github.com/synodsync/synod/internal/cluster"
 	"github.com/synodsync/synod/internal/expect"
 	"github.com/synodsync/synod/internal/testcluster"
+	"github.com/synodsync/synod/internal/testcluster/must"
 	"github.com/synodsync/synod/protocol"
 )
 
@@ -95,10 +96,10 @@ func TestAMoveResumesAfterACrashAtEveryStep(t *testing.T) {
 				checkCopies(ctx, t, c)
 			})
 			// A repeat finds the node gone, if the first reply was lost in a crash.
-			if _, err := try[protocol.Node](t, c.Client, 2, drain(leaver)); testcluster.Code(err) != protocol.CodeNotFound {
+			if _, err := testcluster.Try[protocol.Node](t.Context(), c.Client, 2, drain(leaver)); testcluster.Code(err) != protocol.CodeNotFound {
 				expect.Must(t, err)
 			}
-			until(t, func() error { return hasMoved(t.Context(), c, wire) })
+			must.Await(t, func() error { return hasMoved(t.Context(), c, wire) })
 			wire.crashing.Wait()
 			stop()
 			expect.Must(t, c.StartAll())
@@ -151,8 +152,8 @@ func TestAMoveKeepsTheOldCopyUntilTheNewOneIsLive(t *testing.T) {
 	c := testcluster.Start(t, testcluster.Options{Nodes: 4, Shards: 1})
 	want := fill(t, c.Client, 0, "a", 32)
 	c.Node(3).Disk.NoSnapshots.Store(true)
-	call[protocol.Node](t, c.Client, 0, drain(2))
-	until(t, func() error {
+	must.Call[protocol.Node](t, c.Client, 0, drain(2))
+	must.Await(t, func() error {
 		shard, err := c.Locate(t.Context(), 3, spaces[0])
 		if err == nil && !slices.Equal(shard.Learners, []string{"n4"}) {
 			err = fmt.Errorf("the shard is at %+v", shard)

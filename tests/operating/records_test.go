@@ -9,6 +9,7 @@ import (
 
 	"github.com/synodsync/synod/internal/expect"
 	"github.com/synodsync/synod/internal/testcluster"
+	"github.com/synodsync/synod/internal/testcluster/must"
 	"github.com/synodsync/synod/protocol"
 )
 
@@ -33,7 +34,7 @@ func get(space string, segments ...string) testcluster.Request {
 func fill(t *testing.T, c *testcluster.Client, node int, entity string, size int) map[string][]protocol.Record {
 	t.Helper()
 	for _, space := range spaces {
-		call[protocol.Result](t, c, node, put(space, entity, size))
+		must.Call[protocol.Result](t, c, node, put(space, entity, size))
 	}
 	return records(t, c, node)
 }
@@ -44,7 +45,7 @@ func records(t *testing.T, c *testcluster.Client, node int) map[string][]protoco
 	all := map[string][]protocol.Record{}
 	for _, space := range spaces {
 		for request := get(space, "records", "notes"); ; {
-			page := call[protocol.Records](t, c, node, request)
+			page := must.Call[protocol.Records](t, c, node, request)
 			if all[space] = append(all[space], page.Records...); page.Next == "" {
 				break
 			}

@@ -9,6 +9,7 @@ import (
 
 	"github.com/synodsync/synod/internal/expect"
 	"github.com/synodsync/synod/internal/testcluster"
+	"github.com/synodsync/synod/internal/testcluster/must"
 	"github.com/synodsync/synod/internal/testcluster/process"
 )
 
@@ -28,7 +29,7 @@ func TestARollingRestartFailsNoRequestSentToARunningNode(t *testing.T) {
 			load.route(c.Client, others...)
 		}
 		go func() { stopped <- node.Stop(t.Context()) }()
-		until(t, func() error {
+		must.Await(t, func() error {
 			if _, err := testcluster.Call[any](t.Context(), c.Client, node.Index, testcluster.Request{Path: "/readyz"}); err == nil {
 				return errors.New("the node is still ready")
 			}

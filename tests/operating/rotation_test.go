@@ -14,6 +14,7 @@ import (
 	"github.com/synodsync/synod/internal/expect"
 	"github.com/synodsync/synod/internal/secret"
 	"github.com/synodsync/synod/internal/testcluster"
+	"github.com/synodsync/synod/internal/testcluster/must"
 	"github.com/synodsync/synod/internal/testcluster/process"
 	"github.com/synodsync/synod/protocol"
 )
@@ -28,7 +29,7 @@ func rewrite(t *testing.T, c *process.Cluster, path string, secrets ...string) {
 	}
 	expect.Must(t, os.WriteFile(path, []byte(strings.Join(secrets, "\n")), 0o600))
 	for i, node := range c.Nodes() {
-		awaitLog(t, &node.Log, reloaded, before[i]+1)
+		must.AwaitLog(t, &node.Log, reloaded, before[i]+1)
 	}
 }
 

@@ -8,6 +8,7 @@ import (
 
 	"github.com/synodsync/synod/internal/expect"
 	"github.com/synodsync/synod/internal/testcluster"
+	"github.com/synodsync/synod/internal/testcluster/must"
 	"github.com/synodsync/synod/protocol"
 )
 
@@ -36,7 +37,7 @@ func TestABackupWithoutAQuorumTakesAllOfTheFurthestLog(t *testing.T) {
 	expect.Contains(t, warnings[0], "without a quorum from n3")
 	expect.Contains(t, warnings[0], "writes stored only on n1 are missing")
 	c := testcluster.Start(t, testcluster.Options{Nodes: 1})
-	call[protocol.Restored](t, c.Client, 0, restoring(file))
+	must.Call[protocol.Restored](t, c.Client, 0, restoring(file))
 	intact(t, c.Client, 0, want)
 	// The survivor itself is as it was, since the lost nodes might yet return.
 	refused(t, old.Client, furthest, last, protocol.CodeNotFound)
@@ -44,7 +45,7 @@ func TestABackupWithoutAQuorumTakesAllOfTheFurthestLog(t *testing.T) {
 
 func awaitHeard(t *testing.T, c *testcluster.Client, by, node int) {
 	t.Helper()
-	until(t, func() error {
+	must.Await(t, func() error {
 		status, err := c.Status(t.Context(), by)
 		if err == nil && !slices.ContainsFunc(status.Nodes, func(n protocol.Node) bool { return n.Name == testcluster.Name(node) && n.State == protocol.NodeAlive }) {
 			err = fmt.Errorf("the nodes are %+v", status.Nodes)

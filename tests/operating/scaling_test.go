@@ -10,6 +10,7 @@ import (
 	"github.com/synodsync/synod/internal/cluster"
 	"github.com/synodsync/synod/internal/expect"
 	"github.com/synodsync/synod/internal/testcluster"
+	"github.com/synodsync/synod/internal/testcluster/must"
 	"github.com/synodsync/synod/protocol"
 )
 
@@ -19,7 +20,7 @@ func TestOneToThreeToFiveToThreeUnderLoad(t *testing.T) {
 	fill(t, c.Client, 0, "first", 32)
 	cursors, followers := map[string]protocol.Page{}, []*follower{}
 	for _, space := range spaces {
-		cursors[space], followers = call[protocol.Page](t, c.Client, 0, get(space, "pull")), append(followers, follow(t, c.Client, 0, space))
+		cursors[space], followers = must.Call[protocol.Page](t, c.Client, 0, get(space, "pull")), append(followers, follow(t, c.Client, 0, space))
 	}
 	load := strictLoad(t, c.Client, 0)
 
@@ -34,8 +35,8 @@ func TestOneToThreeToFiveToThreeUnderLoad(t *testing.T) {
 		followers = append(followers, follow(t, c.Client, 4, space))
 	}
 
-	call[protocol.Node](t, c.Client, 4, drain(1))
-	call[protocol.Node](t, c.Client, 4, drain(2))
+	must.Call[protocol.Node](t, c.Client, 4, drain(1))
+	must.Call[protocol.Node](t, c.Client, 4, drain(2))
 	awaitEven(t, c.Client, 0, 3, 4)
 	load.route(c.Client, 0, 3, 4)
 	expect.Must(t, errors.Join(c.Node(1).Stop(), c.Node(2).Stop()))
@@ -45,7 +46,7 @@ func TestOneToThreeToFiveToThreeUnderLoad(t *testing.T) {
 		f.keepsUp(t, c.Client, 3)
 	}
 	for space, old := range cursors {
-		page := call[protocol.Page](t, c.Client, 4, pullFrom(space, old.Cursor))
+		page := must.Call[protocol.Page](t, c.Client, 4, pullFrom(space, old.Cursor))
 		same(t, "the commit after an old cursor", old.Through+1, page.Commits[0].Commit)
 	}
 }
@@ -60,8 +61,8 @@ func TestFiveToThreeToFiveKeepingTheVolumes(t *testing.T) {
 	load := patientLoad(t, c.Client, 2, 3, 4)
 	load.awaitRound()
 	// Both vote in the directory.
-	call[protocol.Node](t, c.Client, 4, drain(0))
-	call[protocol.Node](t, c.Client, 4, drain(1))
+	must.Call[protocol.Node](t, c.Client, 4, drain(0))
+	must.Call[protocol.Node](t, c.Client, 4, drain(1))
 	awaitEven(t, c.Client, 2, 3, 4)
 	expect.Must(t, errors.Join(c.Node(0).Stop(), c.Node(1).Stop()))
 	load.awaitRound()
@@ -77,11 +78,11 @@ func TestADrainedNodeStaysOutUntilItIsRestarted(t *testing.T) {
 	c := testcluster.Start(t, testcluster.Options{Nodes: 4})
 	want := fill(t, c.Client, 0, "a", 32)
 	refused(t, c.Client, 0, drain(8), protocol.CodeNotFound)
-	call[protocol.Node](t, c.Client, 0, drain(1))
+	must.Call[protocol.Node](t, c.Client, 0, drain(1))
 	refused(t, c.Client, 0, drain(2), protocol.CodeTooFewNodes)
 
 	// It logs this once it has asked to come back, and has been refused.
-	awaitLog(t, &c.Node(1).Log, "stays out until it is restarted", 1)
+	must.AwaitLog(t, &c.Node(1).Log, "stays out until it is restarted", 1)
 	awaitSettled(t, c.Client, 0, 2, 3)
 	_, err := testcluster.Call[any](t.Context(), c.Client, 1, testcluster.Request{Path: "/readyz"})
 	same(t, "the drained node's readiness", protocol.CodeUnavailable, testcluster.Code(err))

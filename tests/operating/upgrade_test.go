@@ -8,6 +8,7 @@ import (
 	"github.com/synodsync/synod/internal/cluster"
 	"github.com/synodsync/synod/internal/expect"
 	"github.com/synodsync/synod/internal/testcluster"
+	"github.com/synodsync/synod/internal/testcluster/must"
 	"github.com/synodsync/synod/protocol"
 )
 
@@ -46,7 +47,7 @@ func TestTheLogicVersionRisesOnlyWhenEveryNodeSupportsIt(t *testing.T) {
 	newcomer, err := c.Add()
 	expect.Must(t, err)
 	for _, old := range []*testcluster.Node{c.Node(2), newcomer} {
-		expect.Contains(t, awaitFailure(t, old, old.Start()).Error(), "run a newer Synod")
+		expect.Contains(t, must.AwaitFailure(t, old, old.Start()).Error(), "run a newer Synod")
 	}
 	same(t, "with it upgraded again", 2, restart(2, 2))
 	load.finish(2)

@@ -53,7 +53,7 @@ func (n *Node) Start(flags ...string) error {
 	}
 	cmd := Command(context.Background(), append(n.CommandLine(), flags...)...)
 	cmd.Stdout, cmd.Stderr = &n.Log, &n.Log
-	n.note("starting")
+	n.Log.Note("starting")
 	if err := cmd.Start(); err != nil {
 		return fmt.Errorf("start %s: %w", n.Name, err)
 	}
@@ -61,7 +61,7 @@ func (n *Node) Start(flags ...string) error {
 	n.latest = c
 	go func() {
 		c.err = cmd.Wait()
-		n.note("ended: " + cmd.ProcessState.String())
+		n.Log.Note("ended: " + cmd.ProcessState.String())
 		close(c.ended)
 	}()
 	return nil
@@ -106,7 +106,7 @@ func (n *Node) Running() bool { return n.child().running() }
 
 func (n *Node) signal(signal os.Signal) {
 	if c := n.child(); c.running() {
-		n.note("signal: " + signal.String())
+		n.Log.Note("signal: " + signal.String())
 		// It fails only if the process has just ended.
 		_ = c.process.Signal(signal)
 	}
@@ -151,8 +151,4 @@ func (n *Node) Resume() { n.signal(syscall.SIGCONT) }
 func (n *Node) Wipe() error {
 	n.Kill()
 	return os.RemoveAll(n.DataDir)
-}
-
-func (n *Node) note(event string) {
-	fmt.Fprintf(&n.Log, "---- %s %s\n", time.Now().Format(time.StampMilli), event)
 }

@@ -51,14 +51,7 @@ func Main(m interface{ Run() int }) {
 // ends, and its logs are printed if the test has failed.
 func Start(t testcluster.T, options Options) *Cluster {
 	t.Helper()
-	c := Prepare(t, options)
-	if err := c.StartAll(); err != nil {
-		t.Fatal(err)
-	}
-	if err := c.AwaitReady(t.Context()); err != nil {
-		t.Fatal(err)
-	}
-	return c
+	return testcluster.Launch(t, Prepare(t, options))
 }
 
 // Prepare is like Start, but leaves the nodes stopped.
@@ -67,17 +60,5 @@ func Prepare(t testcluster.T, options Options) *Cluster {
 	if options.Binary == "" {
 		options.Binary = Binary(t)
 	}
-	c, err := New(options)
-	if err != nil {
-		t.Fatal(err)
-	}
-	t.Cleanup(func() {
-		if t.Failed() {
-			t.Log(c.Logs())
-		}
-		if err := c.Close(); err != nil {
-			t.Error(err)
-		}
-	})
-	return c
+	return testcluster.Own(t, New, options)
 }
