@@ -7,9 +7,8 @@ import (
 	"sync"
 	"testing"
 
-	"github.com/google/go-cmp/cmp"
-
 	"github.com/synodsync/synod/internal/engine"
+	"github.com/synodsync/synod/internal/expect"
 	"github.com/synodsync/synod/internal/store"
 	"github.com/synodsync/synod/protocol"
 )
@@ -17,19 +16,17 @@ import (
 func TestSampleCommand(t *testing.T) {
 	team := compile(t, sampleFiles(t, "team"))
 	s := newSpace(t, team)
-	expect(t, s.call("seats/reserve", `{"seat":"a"}`), `ok {"seat":"a"} tickets@1{"sold":1}`)
-	expect(t, s.call("seats/reserve", `{"seat":"a"}`), "refused seat_taken: Seat a is taken.")
-	expect(t, s.call("seats/reserve", `{"seat":5}`), "invalid_request: the intent does not fit the command's schema: /seat must be of type string")
-	expect(t, s.call("seats/reserve", `{"seat":""}`), "script_failed: seats.star:3: the entity is empty")
-	expect(t, s.call("seats/reserve", `{"seat":"b"}`), `ok {"seat":"b"} tickets@2{"sold":2}`)
-	expect(t, string(engine.GetRecord(s.state, "seats", "b").Field("holder").Value), `"ana"`)
+	wantText(t, s.call("seats/reserve", `{"seat":"a"}`), `ok {"seat":"a"} tickets@1{"sold":1}`)
+	wantText(t, s.call("seats/reserve", `{"seat":"a"}`), "refused seat_taken: Seat a is taken.")
+	wantText(t, s.call("seats/reserve", `{"seat":5}`), "invalid_request: the intent does not fit the command's schema: /seat must be of type string")
+	wantText(t, s.call("seats/reserve", `{"seat":""}`), "script_failed: seats.star:3: the entity is empty")
+	wantText(t, s.call("seats/reserve", `{"seat":"b"}`), `ok {"seat":"b"} tickets@2{"sold":2}`)
+	wantText(t, string(engine.GetRecord(s.state, "seats", "b").Field("holder").Value), `"ana"`)
 	want := []protocol.Command{
 		{Name: "player/sync", Capabilities: []string{"tickets"}, Idempotent: true},
 		{Name: "seats/reserve", Capabilities: []string{"tickets"}, Idempotent: true},
 	}
-	if diff := cmp.Diff(want, team.Commands()); diff != "" {
-		t.Error(diff)
-	}
+	expect.Equal(t, "commands", team.Commands(), want)
 }
 
 func TestScripts(t *testing.T) {
@@ -79,7 +76,7 @@ func TestScripts(t *testing.T) {
 		t.Run("", func(t *testing.T) {
 			s := newSpace(t, scripted(t, test.body))
 			got := s.call("run", test.intent)
-			if expect(t, got, test.want); !strings.HasPrefix(got, "ok") && engine.GetSpace(s.state).Commit != 0 {
+			if wantText(t, got, test.want); !strings.HasPrefix(got, "ok") && engine.GetSpace(s.state).Commit != 0 {
 				t.Errorf("%s made a commit", test.body)
 			}
 		})
@@ -95,10 +92,10 @@ if intent.get('fill'):
 state['n'] = state.get('n', 0) + 1
 ctx.put('things', 'e', {'text': intent.get('text')})
 return len(state)`))
-	expect(t, s.call("run", `{"fill":true}`), "ok 10001…")
-	expect(t, s.call("run", `{"text":"`+strings.Repeat("x", 500_000)+`"}`), "ok 10001…")
+	wantText(t, s.call("run", `{"fill":true}`), "ok 10001…")
+	wantText(t, s.call("run", `{"text":"`+strings.Repeat("x", 500_000)+`"}`), "ok 10001…")
 	s = newSpace(t, scripted(t, "n = 0\nfor i in range(50000):\n  n += i % 7\nreturn n"))
-	expect(t, s.call("run", ""), "ok 149997…")
+	wantText(t, s.call("run", ""), "ok 149997…")
 }
 
 func TestAllow(t *testing.T) {
@@ -107,9 +104,9 @@ func TestAllow(t *testing.T) {
 		"lib/s.star": function("run", `return "server" in ctx.auth.roles`),
 	}))
 	call := engine.Request{Call: &engine.Call{Command: "c"}}
-	expect(t, outcome(s.run(call)), "forbidden…")
+	wantText(t, outcome(s.run(call)), "forbidden…")
 	for _, s.caller = range []engine.Caller{{Roles: []string{"server"}}, {Admin: true}} {
-		expect(t, outcome(s.run(call)), "ok true")
+		wantText(t, outcome(s.run(call)), "ok true")
 	}
 }
 
@@ -140,20 +137,20 @@ func TestScriptsAndTheGame(t *testing.T) {
 		"ctx.state('stamina')":                                                            "script_failed: s.star:2: ctx.state: …",
 		"while True: ctx.game.grant({'currencies': {'gold': 1}})":                         "script_failed: s.star:2: …",
 	} {
-		expect(t, withGame(body).call("run", ""), want)
+		wantText(t, withGame(body).call("run", ""), want)
 	}
 
 	// Each app copes with what the other left under the same name.
 	s := withGame("pass")
 	game := s.env.Rules
-	expect(t, s.call("shop/purchase", `{"offer":"potion_pack"}`), "ok …")
+	wantText(t, s.call("shop/purchase", `{"offer":"potion_pack"}`), "ok …")
 	s.env.Rules = compile(t, map[string]string{
 		"app.yaml": "commands: {run: {run: 's.star:run', capabilities: [economy]}}",
 		"s.star":   function("run", "ctx.state('economy')['balances'].append('junk')"),
 	})
-	expect(t, s.call("run", ""), `ok {} economy@2{"balances":[{"amount":300,"currency":"gems"},{"amount":900,"currency":"gold"},"junk"]}`)
+	wantText(t, s.call("run", ""), `ok {} economy@2{"balances":[{"amount":300,"currency":"gems"},{"amount":900,"currency":"gold"},"junk"]}`)
 	s.env.Rules = game
-	expect(t, s.call("run", ""), "ok …")
+	wantText(t, s.call("run", ""), "ok …")
 }
 
 func TestOneAppServesManyShards(t *testing.T) {
@@ -170,7 +167,7 @@ func TestOneAppServesManyShards(t *testing.T) {
 	}
 	running.Wait()
 	for _, other := range outcomes {
-		if expect(t, other[0], `ok {} a@1{"n":["list",1,…`); !slices.Equal(other, outcomes[0]) {
+		if wantText(t, other[0], `ok {} a@1{"n":["list",1,…`); !slices.Equal(other, outcomes[0]) {
 			t.Error("replicas differ")
 		}
 	}

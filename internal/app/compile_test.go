@@ -11,10 +11,9 @@ import (
 	"testing"
 	"time"
 
-	"github.com/google/go-cmp/cmp"
-
 	"github.com/synodsync/synod/internal/app"
 	"github.com/synodsync/synod/internal/engine"
+	"github.com/synodsync/synod/internal/expect"
 	"github.com/synodsync/synod/protocol"
 )
 
@@ -79,14 +78,14 @@ func TestRefusals(t *testing.T) {
 			"latin.star": "\n# caf\xe9", "catalog.yaml": sampleFiles(t, "game")["catalog.yaml"],
 		}
 		_, err := app.Compile(files)
-		expect(t, detail(err), test.want)
+		wantText(t, detail(err), test.want)
 		_, err = app.Read(saved(t, files))
-		expect(t, detail(err), test.want)
+		wantText(t, detail(err), test.want)
 	}
 	_, err := app.Compile(nil)
-	expect(t, detail(err), `app.yaml:1: the app has no file "app.yaml"`)
+	wantText(t, detail(err), `app.yaml:1: the app has no file "app.yaml"`)
 	_, err = app.Compile(map[string]string{"app.yaml": "", "../x": ""})
-	expect(t, detail(err), `app.yaml:1: the path "../x" does not name…`)
+	wantText(t, detail(err), `app.yaml:1: the path "../x" does not name…`)
 }
 
 func saved(t *testing.T, files map[string]string) string {
@@ -107,7 +106,7 @@ func TestReadStaysInTheFolder(t *testing.T) {
 		t.Skip(err)
 	}
 	_, err := app.Read(filepath.Join(outer, "app"))
-	expect(t, detail(err), `app.yaml:1: cannot read "link.yaml"…`)
+	wantText(t, detail(err), `app.yaml:1: cannot read "link.yaml"…`)
 }
 
 func TestFilesSavedOnWindows(t *testing.T) {
@@ -140,9 +139,7 @@ collections:
 		true, engine.Retention{Commits: 12 * time.Hour, Bytes: 64 << 20, Keys: 90 * 24 * time.Hour}, true, protocol.PolicyPreserve,
 		protocol.PolicyClientWins, protocol.PolicyReject, false, false, protocol.PolicyServerWins,
 	}
-	if diff := cmp.Diff(want, got); diff != "" {
-		t.Error(diff)
-	}
+	expect.Equal(t, "the settings", got, want)
 }
 
 func TestDefault(t *testing.T) {
@@ -153,9 +150,7 @@ func TestDefault(t *testing.T) {
 		map[string]string{}, engine.DefaultRetention(), []protocol.Command{{Name: "player/sync", Capabilities: []string{}, Idempotent: true}},
 		false, false, true, true, "ok",
 	}
-	if diff := cmp.Diff(want, got); diff != "" {
-		t.Error(diff)
-	}
+	expect.Equal(t, "the default app", got, want)
 }
 
 func FuzzCompile(f *testing.F) {

@@ -112,7 +112,7 @@ func TestHostileScripts(t *testing.T) {
 			runtime.ReadMemStats(&before)
 			got := outcome(s.run(request))
 			runtime.ReadMemStats(&after)
-			expect(t, got, "script_failed: s.star:…")
+			wantText(t, got, "script_failed: s.star:…")
 			if allocated := after.TotalAlloc - before.TotalAlloc; allocated > maxBytes || len(got) > 1100 {
 				t.Errorf("it allocated %d MiB, and says %.200s", allocated>>20, got)
 			}

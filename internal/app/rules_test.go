@@ -10,19 +10,20 @@ import (
 
 	"github.com/synodsync/synod/internal/app"
 	"github.com/synodsync/synod/internal/engine"
+	"github.com/synodsync/synod/internal/expect"
 )
 
 func TestTeamRules(t *testing.T) {
 	team := compile(t, sampleFiles(t, "team"))
 	s := newSpace(t, team)
-	expect(t, s.put("tasks", "t", `{"title":"a","private":true,"owner":"ana"}`), "ok")
-	expect(t, s.put("tasks", "u", `{"title":""}`), "refused invalid_entity_state: /title must have at least 1 character")
-	expect(t, s.put("seats", "a", `{}`), "refused forbidden: the write rule…")
-	expect(t, s.put("other", "a", `{}`), "refused unknown_collection…")
+	wantText(t, s.put("tasks", "t", `{"title":"a","private":true,"owner":"ana"}`), "ok")
+	wantText(t, s.put("tasks", "u", `{"title":""}`), "refused invalid_entity_state: /title must have at least 1 character")
+	wantText(t, s.put("seats", "a", `{}`), "refused forbidden: the write rule…")
+	wantText(t, s.put("other", "a", `{}`), "refused unknown_collection…")
 	s.caller = engine.Caller{Actor: "bo"}
-	expect(t, s.put("tasks", "t", `{"title":"b"}`), "refused forbidden: the record is not yours to read")
+	wantText(t, s.put("tasks", "t", `{"title":"b"}`), "refused forbidden: the record is not yours to read")
 	s.caller.Roles = []string{"viewer"}
-	expect(t, s.put("tasks", "v", `{"title":"b"}`), "refused forbidden: the write rule…")
+	wantText(t, s.put("tasks", "v", `{"title":"b"}`), "refused forbidden: the write rule…")
 
 	subject, task := engine.Subject{Caller: &s.caller}, engine.GetRecord(s.state, "tasks", "t")
 	got := []bool{
@@ -31,9 +32,7 @@ func TestTeamRules(t *testing.T) {
 		team.View("tasks_of").Matches(subject, task, map[string]string{"owner": "bo"}),
 		team.View("tasks_of").Matches(subject, task, nil),
 	}
-	if diff := cmp.Diff([]bool{true, true, false, false}, got); diff != "" {
-		t.Error(diff)
-	}
+	expect.Equal(t, "matches", got, []bool{true, true, false, false})
 }
 
 func TestWriteRuleSeesBothVersions(t *testing.T) {
@@ -43,11 +42,11 @@ collections:
     write: |
       kind == "create" and old == None and entity == space + "1" or
       kind == "update" and new["n"] > old["n"]`))
-	expect(t, s.put("c", "s2", `{"n":1}`), "refused forbidden…")
-	expect(t, s.put("c", "s1", `{"n":1}`), "ok")
-	expect(t, s.put("c", "s1", `{"n":1.00000000000000000001}`), "ok")
-	expect(t, s.put("c", "s1", `{"n":1}`), "refused forbidden…")
-	expect(t, s.put("c", "s1", `{"n":"fails"}`), "refused forbidden…")
+	wantText(t, s.put("c", "s2", `{"n":1}`), "refused forbidden…")
+	wantText(t, s.put("c", "s1", `{"n":1}`), "ok")
+	wantText(t, s.put("c", "s1", `{"n":1.00000000000000000001}`), "ok")
+	wantText(t, s.put("c", "s1", `{"n":1}`), "refused forbidden…")
+	wantText(t, s.put("c", "s1", `{"n":"fails"}`), "refused forbidden…")
 }
 
 func TestAccess(t *testing.T) {

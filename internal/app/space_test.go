@@ -121,8 +121,8 @@ func outcome(reply engine.Reply) string {
 	return strings.TrimSpace(line)
 }
 
-// expect takes a wanted line that ends in "…" as a prefix.
-func expect(t testing.TB, got, want string) {
+// wantText takes a wanted line that ends in "…" as a prefix.
+func wantText(t testing.TB, got, want string) {
 	t.Helper()
 	if prefix, open := strings.CutSuffix(want, "…"); got != want && (!open || !strings.HasPrefix(got, prefix)) {
 		t.Errorf("got  %.400s\nwant %s", got, want)

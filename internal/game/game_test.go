@@ -11,6 +11,7 @@ import (
 	"github.com/google/go-cmp/cmp"
 
 	"github.com/synodsync/synod/internal/engine"
+	"github.com/synodsync/synod/internal/expect"
 	"github.com/synodsync/synod/internal/game"
 	"github.com/synodsync/synod/protocol"
 )
@@ -42,9 +43,7 @@ func TestPolicies(t *testing.T) {
 		}
 		got = append(got, c.Name+": "+strings.Join(c.Capabilities, " "))
 	}
-	if diff := cmp.Diff(want, got); diff != "" {
-		t.Error(diff)
-	}
+	expect.Equal(t, "commands", got, want)
 }
 
 func TestCatalogAsJSON(t *testing.T) {
@@ -207,7 +206,5 @@ func TestMailIsSortedWithinOneMillisecond(t *testing.T) {
 	for _, message := range w.player("mail").Messages {
 		listed = append(listed, message.ID)
 	}
-	if diff := cmp.Diff(slices.Sorted(slices.Values(sent)), listed); diff != "" {
-		t.Error(diff)
-	}
+	expect.Equal(t, "messages", listed, slices.Sorted(slices.Values(sent)))
 }

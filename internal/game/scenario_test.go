@@ -12,9 +12,8 @@ import (
 	"testing"
 	"time"
 
-	"github.com/google/go-cmp/cmp"
-
 	"github.com/synodsync/synod/internal/engine"
+	"github.com/synodsync/synod/internal/expect"
 	"github.com/synodsync/synod/internal/game"
 )
 
@@ -63,9 +62,7 @@ func golden(t *testing.T, path, got string) {
 	if err != nil {
 		t.Fatal(err)
 	}
-	if diff := cmp.Diff(string(want), got); diff != "" {
-		t.Error(diff)
-	}
+	expect.Equal(t, "the output", got, string(want))
 }
 
 type scenario struct {

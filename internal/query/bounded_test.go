@@ -6,17 +6,14 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/google/go-cmp/cmp"
-
+	"github.com/synodsync/synod/internal/expect"
 	"github.com/synodsync/synod/internal/spacetest"
 	"github.com/synodsync/synod/protocol"
 )
 
-func expect(t *testing.T, c *spacetest.Client, step string, want ...string) {
+func wantOutput(t *testing.T, c *spacetest.Client, step string, want ...string) {
 	t.Helper()
-	if diff := cmp.Diff(want, c.Do(step)); diff != "" {
-		t.Errorf("%s (-want +got):\n%s", step, diff)
-	}
+	expect.Equal(t, step, c.Do(step), want)
 }
 
 // reveals reports whether text holds secret, under any number of layers of base64.
@@ -44,10 +41,10 @@ collections:
 	long := "secret" + strings.Repeat("x", 200)
 	for space, name := range map[string]string{"short": "secret", "long": long} {
 		c.Do("in " + space)
-		expect(t, c, "given push 1000 p$ create "+name+"$ a=1")
-		expect(t, c, "push 1000 q$ update "+name+"$ a=2", "conflict ×1000")
-		expect(t, c, "given push r1 create visible a=1")
-		expect(t, c, "repeat 1 push r2 update visible a=2", "conflict ×1")
+		wantOutput(t, c, "given push 1000 p$ create "+name+"$ a=1")
+		wantOutput(t, c, "push 1000 q$ update "+name+"$ a=2", "conflict ×1000")
+		wantOutput(t, c, "given push r1 create visible a=1")
+		wantOutput(t, c, "repeat 1 push r2 update visible a=2", "conflict ×1")
 	}
 	c.Do(app)
 	c.Do("as eve")
@@ -90,7 +87,7 @@ collections:
 // This also shows that reveals can find an id.
 func TestCursorNamesOnlyRecordsThatWereShown(t *testing.T) {
 	c := spacetest.NewClient(spacetest.Open(t, spacetest.Options{}))
-	expect(t, c, "given push p1 create first; p2 create second")
+	wantOutput(t, c, "given push p1 create first; p2 create second")
 	cursor := []byte(c.Read(c.Query("pull limit:1")).Cursor)
 	if got := [...]bool{reveals(cursor, "first"), reveals(cursor, "second")}; got != [...]bool{true, false} {
 		t.Errorf("the cursor reveals the first and the second record: %v", got)
@@ -99,16 +96,16 @@ func TestCursorNamesOnlyRecordsThatWereShown(t *testing.T) {
 
 func TestReplicaBehindTheCursorDoesNotAnswer(t *testing.T) {
 	leader := spacetest.NewClient(spacetest.Open(t, spacetest.Options{}))
-	expect(t, leader, "given push p1 create a; p2 create c")
+	wantOutput(t, leader, "given push p1 create a; p2 create c")
 	cursor := leader.Read(leader.Query("pull limit:1")).Cursor
-	expect(t, leader, "given push p3 create b")
+	wantOutput(t, leader, "given push p3 create b")
 	// This cursor is still through commit 2, but its reader has seen commit 3.
 	step := "pull stale cursor:" + leader.Read(leader.Query("pull limit:1 cursor:"+cursor)).Cursor
 
-	expect(t, spacetest.NewClient(spacetest.Open(t, spacetest.Options{Unfounded: true})), "pull stale", "too stale")
+	wantOutput(t, spacetest.NewClient(spacetest.Open(t, spacetest.Options{Unfounded: true})), "pull stale", "too stale")
 	follower := spacetest.NewClient(spacetest.Open(t, spacetest.Options{}))
 	follower.FSM.Apply(leader.Log[0])
-	expect(t, follower, step, "too stale")
+	wantOutput(t, follower, step, "too stale")
 	follower.FSM.Apply(leader.Log[1])
-	expect(t, follower, step, "c@1{}", "through 2 more")
+	wantOutput(t, follower, step, "c@1{}", "through 2 more")
 }

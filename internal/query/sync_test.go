@@ -16,7 +16,7 @@ game: catalog.yaml
 currencies: [gems]
 stamina: {max: 10, regain_seconds: 60, refill_cost: {gems: 1}}
 missions: {forest: {stamina: 1, expires_seconds: 3600}}`)
-	expect(t, c, `repeat 1 call mission/admit {"mission":"forest"} key:k known:stamina`, "ok ×1", "stamina@1 ×1")
+	wantOutput(t, c, `repeat 1 call mission/admit {"mission":"forest"} key:k known:stamina`, "ok ×1", "stamina@1 ×1")
 	read := func() (string, error) {
 		answer, err := query.Run(t.Context(), c.FSM, c.Spaces, &query.Query{Kind: query.KindSync, App: 1, Space: c.Space, Capabilities: []string{"mail", "stamina"}, Now: c.Now})
 		return string(answer.Body), err
