@@ -78,8 +78,7 @@ func (n *Nemesis) noteExit(node *node, cause error) {
 		return
 	}
 	node.up = false
-	exit := history.Exit{Node: testcluster.Name(node.index), At: n.Recorder.Now(), Cause: cause.Error()}
-	exit.Provoked = slices.ContainsFunc(node.excuses, func(words string) bool { return strings.Contains(exit.Cause, words) })
+	exit := history.Exit{Node: testcluster.Name(node.index), At: n.Recorder.Now(), Cause: cause.Error(), Provoked: node.excused(cause.Error())}
 	n.Recorder.Edit(func(h *history.History) { h.Exits = append(h.Exits, exit) })
 }
 
@@ -101,7 +100,11 @@ func (n *Nemesis) excuse(index int, words string) {
 // Excused reports whether a node has been given cause to end with this error.
 func (n *Nemesis) Excused(index int, cause string) bool {
 	defer n.claim(index)()
-	return slices.ContainsFunc(n.nodes[index].excuses, func(words string) bool { return strings.Contains(cause, words) })
+	return n.nodes[index].excused(cause)
+}
+
+func (n *node) excused(cause string) bool {
+	return slices.ContainsFunc(n.excuses, func(words string) bool { return strings.Contains(cause, words) })
 }
 
 // Restart kills a node and starts it again, which lets one that was drained rejoin.

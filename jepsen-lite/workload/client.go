@@ -16,6 +16,7 @@ import (
 	"github.com/go-json-experiment/json/jsontext"
 
 	"github.com/synodsync/synod/internal/testcluster"
+	"github.com/synodsync/synod/internal/wait"
 	"github.com/synodsync/synod/jepsen-lite/history"
 	"github.com/synodsync/synod/protocol"
 )
@@ -51,11 +52,7 @@ func (c *client) moveOn() {
 
 // rest reports whether the client may still send requests.
 func (c *client) rest(ctx context.Context) bool {
-	select {
-	case <-time.After(time.Duration(c.random.Int64N(2*int64(c.Rest) + 1))):
-	case <-ctx.Done():
-	}
-	return ctx.Err() == nil
+	return wait.For(ctx, time.Duration(c.random.Int64N(2*int64(c.Rest)+1)))
 }
 
 // next rests, and reports whether the client may start something new.

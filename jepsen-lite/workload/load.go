@@ -36,7 +36,8 @@ type Config struct {
 // Load is a set of running clients.
 type Load struct {
 	Config
-	user *testcluster.Client
+	token string
+	user  *testcluster.Client
 	// The spaces are named after the seed, so that they fall on different shards.
 	registers                       [2]string
 	notes, counters, plain, players string
@@ -60,7 +61,7 @@ func New(config Config) *Load {
 	// All clients are one actor, so each sees every commit in full.
 	token := config.Admin.Token(auth.Identity{Actor: "client", Spaces: []string{"*"}, Roles: []string{protocol.RoleServer}})
 	return &Load{
-		Config: config, user: config.Admin.As(token), cancel: func() {},
+		Config: config, token: token, user: config.Admin.As(token), cancel: func() {},
 		registers: [...]string{space("left"), space("right")},
 		notes:     space("notes"), counters: space("counters"), plain: space("plain"), players: space("player"),
 	}

@@ -10,7 +10,6 @@ import (
 	"github.com/go-json-experiment/json"
 
 	synod "github.com/synodsync/synod/client"
-	"github.com/synodsync/synod/internal/auth"
 	"github.com/synodsync/synod/internal/testcluster"
 	"github.com/synodsync/synod/jepsen-lite/history"
 	"github.com/synodsync/synod/protocol"
@@ -31,8 +30,7 @@ func (l *Load) replicaSpace() string { return fmt.Sprintf("replicas-%d", l.Seed)
 func (l *Load) startReplicas(ctx context.Context) error {
 	for i := range 2 {
 		r := &replica{client: l.newClient(fmt.Sprintf("replica%d", i+1))}
-		token := l.Admin.Token(auth.Identity{Actor: "client", Spaces: []string{"*"}, Roles: []string{protocol.RoleServer}})
-		c, err := synod.New(synod.Config{Nodes: []string{"http://cluster"}, Token: synod.StaticToken(token), HTTP: &http.Client{Transport: anyNode{l}}, Silence: patient})
+		c, err := synod.New(synod.Config{Nodes: []string{"http://cluster"}, Token: synod.StaticToken(l.token), HTTP: &http.Client{Transport: anyNode{l}}, Silence: patient})
 		if err != nil {
 			return err
 		}
