@@ -72,8 +72,20 @@ linters:
     # then allows what lies below it.
     depguard:
       rules:
-        protocol:
-          files: ["**/protocol/*.go"]
+        leaves:
+          files:
+            - "**/protocol/*.go"
+            - "**/internal/backup/*.go"
+            - "**/internal/console/*.go"
+            - "**/internal/disk/*.go"
+            - "**/internal/expect/*.go"
+            - "**/internal/jsonvalue/*.go"
+            - "**/internal/metrics/*.go"
+            - "**/internal/placement/*.go"
+            - "**/internal/secret/*.go"
+            - "**/internal/strictyaml/*.go"
+            - "**/internal/units/*.go"
+            - "**/internal/wait/*.go"
           list-mode: lax
           deny: &project
             - pkg: github.com/synodsync/synod/
@@ -84,10 +96,6 @@ linters:
           deny: *project
           allow:
             - github.com/synodsync/synod/protocol
-        secret:
-          files: ["**/internal/secret/*.go"]
-          list-mode: lax
-          deny: *project
         canonical:
           files: ["**/internal/canonical/*.go"]
           list-mode: lax
@@ -108,18 +116,6 @@ linters:
             - {pkg: net, desc: the engine does no I/O}
             - {pkg: math/rand, desc: randomness comes from the log entry}
             - {pkg: crypto/rand, desc: randomness comes from the log entry}
-        wait:
-          files: ["**/internal/wait/*.go"]
-          list-mode: lax
-          deny: *project
-        units:
-          files: ["**/internal/units/*.go"]
-          list-mode: lax
-          deny: *project
-        jsonvalue:
-          files: ["**/internal/jsonvalue/*.go"]
-          list-mode: lax
-          deny: *project
         schema:
           files: ["**/internal/schema/*.go"]
           list-mode: lax
@@ -149,10 +145,6 @@ linters:
             - github.com/synodsync/synod/internal/script
             - github.com/synodsync/synod/internal/strictyaml
             - github.com/synodsync/synod/internal/units
-        strictyaml:
-          files: ["**/internal/strictyaml/*.go"]
-          list-mode: lax
-          deny: *project
         game:
           files: ["**/internal/game/*.go"]
           list-mode: lax
@@ -177,10 +169,6 @@ linters:
           allow:
             - github.com/synodsync/synod/protocol
             - github.com/synodsync/synod/internal/engine
-        disk:
-          files: ["**/internal/disk/*.go"]
-          list-mode: lax
-          deny: *project
         store:
           files: ["**/internal/store/*.go"]
           list-mode: lax
@@ -233,18 +221,6 @@ linters:
             - github.com/synodsync/synod/internal/store
             - github.com/synodsync/synod/internal/raftlog
             - github.com/synodsync/synod/internal/peer
-        placement:
-          files: ["**/internal/placement/*.go"]
-          list-mode: lax
-          deny: *project
-        backup:
-          files: ["**/internal/backup/*.go"]
-          list-mode: lax
-          deny: *project
-        metrics:
-          files: ["**/internal/metrics/*.go"]
-          list-mode: lax
-          deny: *project
         cluster:
           files: ["**/internal/cluster/*.go"]
           list-mode: lax
@@ -274,10 +250,6 @@ linters:
           allow:
             - github.com/synodsync/synod/protocol
             - github.com/synodsync/synod/internal/secret
-        console:
-          files: ["**/internal/console/*.go"]
-          list-mode: lax
-          deny: *project
         openapi:
           files: ["**/internal/openapi/*.go"]
           list-mode: lax
@@ -299,3 +271,56 @@ linters:
             - github.com/synodsync/synod/internal/cluster
             - github.com/synodsync/synod/internal/console
             - github.com/synodsync/synod/internal/openapi
+        node:
+          files: ["**/cmd/node/*.go"]
+          list-mode: lax
+          deny:
+            - {pkg: github.com/synodsync/synod/internal/expect, desc: the binary holds no test code}
+            - {pkg: github.com/synodsync/synod/internal/spacetest, desc: the binary holds no test code}
+            - {pkg: github.com/synodsync/synod/internal/testcluster, desc: the binary holds no test code}
+            - {pkg: github.com/synodsync/synod/jepsen-lite, desc: the binary holds no test code}
+        examples:
+          files: ["**/examples/go/*.go"]
+          list-mode: lax
+          deny: *project
+          allow:
+            - github.com/synodsync/synod/protocol
+            - github.com/synodsync/synod/client
+        spacetest:
+          files: ["**/internal/spacetest/*.go"]
+          list-mode: lax
+          deny: *project
+          allow:
+            - github.com/synodsync/synod/protocol
+            - github.com/synodsync/synod/internal/engine
+            - github.com/synodsync/synod/internal/intake
+            - github.com/synodsync/synod/internal/render
+            - github.com/synodsync/synod/internal/app
+            - github.com/synodsync/synod/internal/disk
+            - github.com/synodsync/synod/internal/store
+            - github.com/synodsync/synod/internal/fsm
+            - github.com/synodsync/synod/internal/query
+        testcluster:
+          files: ["**/internal/testcluster/**"]
+          list-mode: lax
+          deny: *project
+          allow:
+            - github.com/synodsync/synod/protocol
+            - github.com/synodsync/synod/internal/expect
+            - github.com/synodsync/synod/internal/secret
+            - github.com/synodsync/synod/internal/auth
+            - github.com/synodsync/synod/internal/cluster
+            - github.com/synodsync/synod/internal/http
+            - github.com/synodsync/synod/internal/testcluster
+        jepsen-lite:
+          files: ["**/jepsen-lite/**"]
+          list-mode: lax
+          deny: *project
+          allow:
+            - github.com/synodsync/synod/protocol
+            - github.com/synodsync/synod/client
+            - github.com/synodsync/synod/jepsen-lite
+            - github.com/synodsync/synod/internal/wait
+            - github.com/synodsync/synod/internal/auth
+            - github.com/synodsync/synod/internal/cluster
+            - github.com/synodsync/synod/internal/testcluster
