@@ -36,7 +36,7 @@ storage:
   size: 20Gi
   className: ""
 
-# Go's memory limit is set to 80% of limits.memory.
+# Go's memory limit is set to 80% of limits.memory. Raise both with cluster.cacheSize.
 resources:
   requests: {cpu: 500m, memory: 1Gi}
   limits: {memory: 1Gi}
