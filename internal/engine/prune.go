@@ -1,5 +1,7 @@
 package engine
 
+import "slices"
+
 // pruneStep is the most commits that a request prunes when it is asked to.
 const pruneStep = 4096
 
@@ -107,8 +109,8 @@ func (r *run) dropGuardedGroups(change *Change) {
 	if rules := r.env.Rules.Collection(change.Collection); rules != nil && !rules.Guarded() {
 		return
 	}
-	for _, field := range change.Record.Fields {
-		key := GroupKey(change.Collection, change.Entity, field.Name)
+	for _, field := range r.contestable(change) {
+		key := GroupKey(change.Collection, change.Entity, field)
 		r.work.Spend(lookupBytes)
 		if group := get[Group](r.state, key); group != nil {
 			for _, member := range group.Members {
@@ -118,4 +120,17 @@ func (r *run) dropGuardedGroups(change *Change) {
 			r.state.Delete(key)
 		}
 	}
+}
+
+// contestable lists the fields of a record that may have an open conflict. Only a
+// record that has forgotten fields can have one on a field that it does not name.
+func (r *run) contestable(change *Change) (fields []string) {
+	if change.Record.Forgotten > 0 {
+		r.work.Spend(scanBytes)
+		return slices.Collect(r.state.Names(GroupKey(change.Collection, change.Entity, ""), ""))
+	}
+	for _, field := range change.Record.Fields {
+		fields = append(fields, field.Name)
+	}
+	return fields
 }

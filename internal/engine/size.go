@@ -10,6 +10,13 @@ const (
 	itemBytes = 8
 )
 
+// lookupBytes is what finding a row costs, whatever its size, and scanBytes what
+// starting to list rows does.
+const (
+	lookupBytes = 1 << 10
+	scanBytes   = 16 * lookupBytes
+)
+
 func (a *Author) bytes() int64 {
 	return itemBytes + int64(len(a.MutationID)+len(a.Replica)+len(a.Actor)+len(a.Integration))
 }

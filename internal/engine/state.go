@@ -55,9 +55,9 @@ type State interface {
 	Delete(key Key)
 	// Clear deletes every row but that of TableSpace.
 	Clear()
-	// Entities yields, in order, the entities of a collection after the given
-	// one, live or deleted. Nothing may be written meanwhile.
-	Entities(collection, after string) iter.Seq[string]
+	// Names yields, in order, the names after the given one that complete prefix to
+	// the key of a row, such as a collection's entities. Nothing may be written meanwhile.
+	Names(prefix Key, after string) iter.Seq[string]
 	// Undo drops the writes made since Mark returned mark.
 	Mark() int
 	Undo(mark int)

@@ -37,9 +37,6 @@ func (tx *Tx) Get(collection, entity string) (*Record, error) {
 	return record, nil
 }
 
-// lookupBytes is what finding a row costs, whatever its size.
-const lookupBytes = 1 << 10
-
 func checkName(what, name string) error {
 	if err := protocol.CheckID(name); err != nil {
 		return fmt.Errorf("the %s %w", what, err)
@@ -52,11 +49,10 @@ func (tx *Tx) List(collection, after string, limit int) (page []Listed, err erro
 	if err := checkName("collection", collection); err != nil || limit <= 0 {
 		return nil, err
 	}
-	const scanBytes = 16 * lookupBytes
 	if tx.run.work.Spend(scanBytes); tx.run.work.Exhausted() {
 		return nil, ErrOverBudget
 	}
-	for entity := range tx.run.state.Entities(collection, after) {
+	for entity := range tx.run.state.Names(RecordKey(collection, ""), after) {
 		record, err := tx.Get(collection, entity)
 		if err != nil {
 			return nil, err

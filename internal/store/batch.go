@@ -25,7 +25,7 @@ type Batch struct {
 	// stored is opened by the first read that needs it, and closed by Settle and Write.
 	stored *View
 
-	// listed says that entities have been listed since Settle.
+	// listed says that names have been listed since Settle.
 	listed bool
 
 	seed maphash.Seed

@@ -63,7 +63,7 @@ func TestBatchReadsLikeAMap(t *testing.T) {
 				}
 				for _, after := range []string{"", entity} {
 					want := slices.DeleteFunc(slices.Sorted(maps.Keys(model)), func(e string) bool { return e <= after })
-					if got := slices.Collect(space.Entities("notes", after)); !slices.Equal(got, want) {
+					if got := slices.Collect(space.Names(engine.RecordKey("notes", ""), after)); !slices.Equal(got, want) {
 						t.Fatalf("step %d: the entities after %q are %q, want %q", step, after, got, want)
 					}
 				}

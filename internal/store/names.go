@@ -12,13 +12,12 @@ import (
 	"github.com/synodsync/synod/internal/engine"
 )
 
-// Entities implements [engine.State], by merging the batch's keys with the
-// stored ones. Records are deleted only by Clear, so no pending write hides one.
-func (s *spaceBatch) Entities(collection, after string) iter.Seq[string] {
+// Names implements [engine.State], by merging the batch's keys with the stored ones.
+func (s *spaceBatch) Names(under engine.Key, after string) iter.Seq[string] {
 	return func(yield func(string) bool) {
 		b := s.batch
 		b.listed = true
-		prefix := s.keys.append(nil, engine.RecordKey(collection, ""))
+		prefix := s.keys.append(nil, under)
 		start := string(prefix) + after + "\x01"
 		emit := func(key string) bool {
 			row, encoded, written := b.journal.find([]byte(key), uint32(maphash.String(b.seed, key)))
