@@ -108,8 +108,7 @@ func outcome(answer reply, err error, key string) error {
 // isVerdict reports whether the server looked up the request's key before it refused.
 func isVerdict(problem *protocol.Problem) bool {
 	switch problem.Status {
-	case http.StatusBadRequest, http.StatusNotFound, http.StatusConflict, http.StatusPreconditionFailed,
-		http.StatusRequestEntityTooLarge, http.StatusUnprocessableEntity:
+	case http.StatusBadRequest, http.StatusNotFound, http.StatusConflict, http.StatusPreconditionFailed, http.StatusUnprocessableEntity:
 		return problem.Code != protocol.CodeResetRequired
 	}
 	return problem.Code == protocol.CodeScriptFailed

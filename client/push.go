@@ -52,7 +52,7 @@ func (s *Space) sendNext(ctx context.Context) error {
 		_, err = s.client.fetch(ctx, r, s.round(), &answer)
 	}
 	if problem := problemIn(err); refusesPush(problem) {
-		return s.split(batch, problem)
+		return s.split(ctx, batch, problem)
 	} else if err != nil {
 		return err
 	}
@@ -109,22 +109,6 @@ func (e *entry) mutation(replica string) protocol.Mutation {
 		m.Atomic = new(false)
 	}
 	return m
-}
-
-// refusesPush reports whether the same push would be refused again.
-func refusesPush(problem *protocol.Problem) bool {
-	return slices.Contains([]int{http.StatusBadRequest, http.StatusRequestEntityTooLarge, http.StatusInternalServerError}, problem.Status)
-}
-
-// split halves a push that was refused whole, until the culprit stands alone.
-func (s *Space) split(batch []*entry, problem *protocol.Problem) error {
-	if s.pushLimit = max(len(batch)/2, 1); len(batch) > 1 {
-		return nil
-	}
-	return s.apply(func() {
-		s.unnumber()
-		s.fail(batch[0], stageFailed, problem.Code, problem.Detail)
-	})
 }
 
 func (s *Space) takeResults(ctx context.Context, batch []*entry, results []protocol.Result) error {
@@ -244,32 +228,6 @@ func (s *Space) unnumber() {
 		e.Sequence = 0
 		s.saveEntry(e)
 	}
-}
-
-func (s *Space) takeRefusal(ctx context.Context, e *entry, result protocol.Result) error {
-	// A store from a backup may hold a write that was later sent under another sequence.
-	if result.Reason == protocol.CodeIdentityReused {
-		receipt, found, err := s.receipt(ctx, e.ID)
-		if err != nil {
-			return err
-		}
-		if found && receipt.Mutation.Replica == s.meta.Replica {
-			result = receipt.Result
-		}
-	}
-	return s.apply(func() {
-		s.unnumber()
-		s.conclude(e, result)
-		s.retireFed()
-	})
-}
-
-func (s *Space) receipt(ctx context.Context, id string) (receipt protocol.Receipt, found bool, err error) {
-	_, err = s.get(ctx, spacePath(s.name, "receipts", id), &receipt)
-	if problemIn(err).Status == http.StatusNotFound {
-		return receipt, false, nil
-	}
-	return receipt, err == nil, err
 }
 
 // rebase has the app redo a write on the current record. It keeps its id and sequence.

@@ -55,8 +55,8 @@ func (s *Space) sendStored(ctx context.Context, e *entry) error {
 			return err
 		}
 		fallthrough
-	case problem.Code == protocol.CodeInternal:
-		// Neither refusal says what became of an earlier attempt.
+	case problem.Code == protocol.CodeInternal, problem.Code == protocol.CodeTooLarge:
+		// None of these refusals says what became of an earlier attempt.
 		if !first || unknown {
 			s.projections.mark(policy.Required)
 			return s.finish(e, stageUnknown, problem.Code, problem.Detail)

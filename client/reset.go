@@ -73,12 +73,12 @@ func (s *Space) survey(ctx context.Context, reason protocol.Code) (found survey,
 	s.mu.Unlock()
 	found.receipts = map[string]protocol.Result{}
 	for _, id := range sent {
-		receipt, exists, err := s.receipt(ctx, id)
+		result, exists, err := s.ownResult(ctx, id)
 		if err != nil {
 			return found, err
 		}
 		if exists {
-			found.receipts[id] = receipt.Result
+			found.receipts[id] = result
 		}
 	}
 	return found, nil

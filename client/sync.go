@@ -96,15 +96,20 @@ func (s *Space) greet(ctx context.Context) error {
 	if s.greeted {
 		return nil
 	}
-	acknowledged, epoch, err := s.askAcknowledgement(ctx)
-	if err == nil {
-		err = s.checkEpoch(ctx, epoch)
-	}
-	if err == nil {
-		err = s.apply(func() { s.hear(acknowledged) })
-	}
+	err := s.hearAcknowledgement(ctx)
 	s.greeted = err == nil
 	return err
+}
+
+func (s *Space) hearAcknowledgement(ctx context.Context) error {
+	acknowledged, epoch, err := s.askAcknowledgement(ctx)
+	if err != nil {
+		return err
+	}
+	if err := s.checkEpoch(ctx, epoch); err != nil {
+		return err
+	}
+	return s.apply(func() { s.hear(acknowledged) })
 }
 
 func (s *Space) askAcknowledgement(ctx context.Context) (acknowledged, epoch int64, err error) {

@@ -44,6 +44,11 @@ export interface Result {
   readonly violations?: readonly Violation[];
 }
 
+export interface Receipt {
+  readonly mutation: { readonly replica?: string };
+  readonly result: Result;
+}
+
 export interface WireRecord {
   readonly collection: string;
   readonly entity: string;

@@ -45,8 +45,10 @@ test("a file serves one space, and one opener at a time", async () => {
 
 test("a file sheds its garbage, and keeps the outbox in order", async () => {
   const path = await fileWith("a", "b");
-  const refuse = async (url) =>
-    url.endsWith("/push") ? new Response("", { status: 413 }) : Response.json({ cursor: "c" });
+  const refuse = async (url) => {
+    if (url.includes("/receipts/")) return Response.json({ status: 404, code: "not_found" }, { status: 404 });
+    return url.endsWith("/push") ? new Response("", { status: 413 }) : Response.json({ cursor: "c" });
+  };
   const space = await device("s", { store: fileStore(path), live: false, fetch: refuse });
   await space.create("notes", "large", { text: "x".repeat(2 << 20) });
   await space.sync();

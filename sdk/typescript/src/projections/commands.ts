@@ -94,8 +94,8 @@ export class Commands {
         if (error.code === "receipt_pruned") return unknown(error, false);
         mayHaveRun ||= error.retry === "may_have_run" || error.code === "closed";
         if (!error.retry || failures + 1 >= this.#timing.attempts || (mayHaveRun && !idempotent)) {
-          // These are given only after the key was looked up, so no earlier attempt ran.
-          const neverRan = /^(unknown_command|script_failed|identity_reused)$/.test(error.code);
+          // An attempt that had run would have been replayed instead.
+          const neverRan = /^(unknown_command|invalid_request|script_failed|identity_reused)$/.test(error.code);
           return mayHaveRun && !neverRan ? unknown(error, idempotent) : { kind: "failed", key, error };
         }
         await backOff(this.#timing, failures, error, this.#closed);

@@ -2,7 +2,7 @@ import { createParser, type EventSourceMessage } from "eventsource-parser";
 import { SynodError, toSynodError } from "../error.js";
 import { parseJson } from "../json.js";
 import { problemError, type Reply, type Request, type Transport } from "../transport.js";
-import type { Conflict, Page } from "../wire.js";
+import type { Conflict, Page, Receipt, Result } from "../wire.js";
 import { applyGroupList, applyPage } from "./pages.js";
 import { everyRecord, type State } from "./state.js";
 import { splitKey } from "./write.js";
@@ -51,6 +51,34 @@ export class Feeds {
 
   acknowledgement(): Promise<Reply<{ acknowledged?: number }>> {
     return this.#transport.send({ path: `replicas/${this.#state.identity.replica}` });
+  }
+
+  /** Learns which sequences the server has processed. */
+  async hearAcknowledgement(): Promise<void> {
+    const state = this.#state;
+    const { body, epoch } = await this.acknowledgement();
+    await state.database.transact(() => {
+      this.#checkEpoch(epoch);
+      state.amend({ acknowledged: Math.max(state.identity.acknowledged, body.acknowledged ?? 0) });
+    });
+  }
+
+  /** The result in an edit's receipt, if the server has one from this replica. */
+  async ownResult(id: string): Promise<Result | undefined> {
+    try {
+      const { body } = await this.#transport.send<Receipt>({ path: `receipts/${id}` });
+      return body.mutation.replica === this.#state.identity.replica ? body.result : undefined;
+    } catch (error) {
+      if (toSynodError(error).code !== "not_found") throw error;
+      return undefined;
+    }
+  }
+
+  /** Takes a new store's first epoch, and throws the reset that any other calls for. */
+  #checkEpoch(epoch: number): void {
+    if (!epoch) return;
+    if (epoch !== (this.#state.identity.epoch ?? epoch)) throw resetError("epoch_differs");
+    this.#state.amend({ epoch });
   }
 
   pull(feed: string, cursor: string | undefined, request?: Partial<Request>): Promise<Reply<Page>> {
@@ -129,8 +157,7 @@ export class Feeds {
     await this.#inTurn(() =>
       state.database.transact(() => {
         // A pull with no cursor is never told to reset.
-        if (epoch && epoch !== (state.identity.epoch ?? epoch)) throw resetError("epoch_differs");
-        if (epoch) state.amend({ epoch });
+        this.#checkEpoch(epoch);
         applyPage(state, feed, page);
       }),
     );

@@ -27,7 +27,7 @@ export async function reset(
       state.amend({ epoch, acknowledged });
     });
   }
-  const receipts = replaced ? await fetchReceipts(state, transport, acknowledged) : undefined;
+  const receipts = replaced ? await fetchReceipts(state, feeds, acknowledged) : undefined;
   const pages: [string, Page][] = [];
   for (const feed of state.feeds) {
     for (let page: Page | undefined; !page || page.more; ) {
@@ -79,16 +79,13 @@ function acknowledgedRecords(state: State) {
   return [...known.values()];
 }
 
-async function fetchReceipts(state: State, transport: Transport, acknowledged: number): Promise<Map<string, Result>> {
+async function fetchReceipts(state: State, feeds: Feeds, acknowledged: number): Promise<Map<string, Result>> {
   const receipts = new Map<string, Result>();
   for (const write of [...state.outbox.rows.values()]) {
     // A sequence above the acknowledgement has no receipt.
     if (write.kind === "command" || !write.sequence || write.sequence > acknowledged) break;
-    try {
-      receipts.set(write.id, (await transport.send<{ result: Result }>({ path: `receipts/${write.id}` })).body.result);
-    } catch (error) {
-      if (toSynodError(error).code !== "not_found") throw error;
-    }
+    const result = await feeds.ownResult(write.id);
+    if (result) receipts.set(write.id, result);
   }
   return receipts;
 }

@@ -2,7 +2,7 @@ import { SynodError, toSynodError } from "../error.js";
 import { type JsonObject, stringifyJson } from "../json.js";
 import type { Transport } from "../transport.js";
 import { type FieldConflict, maxBodyBytes, maxPushMutations, type Operation, type Result } from "../wire.js";
-import { applyResult, refuse, unnumber } from "./answers.js";
+import { applyResult, giveUp, refuse, unnumber } from "./answers.js";
 import { checkOperations } from "./edits.js";
 import type { Feeds } from "./feeds.js";
 import type { State } from "./state.js";
@@ -30,11 +30,6 @@ interface Parts {
   readonly report: (report: ConflictReport) => void;
 }
 
-interface Receipt {
-  readonly mutation: { readonly replica?: string };
-  readonly result: Result;
-}
-
 interface Batch {
   readonly edits: Edit[];
   readonly texts: string[];
@@ -53,17 +48,7 @@ export class Sender {
 
   /** Asks what the server has processed, since this store may have come from a backup. */
   async greet(): Promise<void> {
-    if (this.#greeted) return;
-    const { state, feeds } = this.#parts;
-    const { body, epoch } = await feeds.acknowledgement();
-    await state.database.transact(() => {
-      // Another epoch's count means nothing here, and the next request will cause a reset.
-      if ((state.identity.epoch ?? epoch) !== epoch) return;
-      state.amend({
-        epoch: epoch || undefined,
-        acknowledged: Math.max(state.identity.acknowledged, body.acknowledged ?? 0),
-      });
-    });
+    if (!this.#greeted) await this.#parts.feeds.hearAcknowledgement();
     this.#greeted = true;
   }
 
@@ -99,7 +84,7 @@ export class Sender {
   }
 
   async #push({ edits, texts }: Batch): Promise<void> {
-    const { state, transport, rebase, report } = this.#parts;
+    const { state, transport, feeds, rebase } = this.#parts;
     const head = JSON.stringify({ epoch: state.identity.epoch, on_conflict: rebase ? "pull" : "resolve" });
     const body = `${head.slice(0, -1)},"mutations":[${texts}]}`;
     let results: readonly Result[];
@@ -116,8 +101,9 @@ export class Sender {
     if (!edits.every((edit, i) => edit.id === results[i]?.id))
       throw toSynodError("the results are not those of the push");
     this.#limit = Math.min(this.#limit * 2, maxPushMutations);
+    // A store from a backup may hold an edit that was later sent under another sequence.
     const reused = results.find(({ reason }) => reason === "identity_reused");
-    const earlier = reused && (await this.#ownResult(reused.id));
+    const earlier = reused && (await feeds.ownResult(reused.id));
     const answered = await state.database.transact(() => {
       const open = edits.findIndex((edit, i) => {
         if (earlier?.id !== edit.id) return !applyResult(state, edit, results[i] as Result);
@@ -126,35 +112,34 @@ export class Sender {
       });
       return open < 0 ? edits.length : open;
     });
-    for (const [i, { status, conflicts = [] }] of results.slice(0, answered).entries()) {
-      if (status === "conflict" || status === "partial") report({ edit: edits[i] as Edit, conflicts });
-    }
+    for (const [i, result] of results.slice(0, answered).entries()) this.#report(edits[i] as Edit, result);
     const status = results[answered]?.status;
     if (status === "pull_required" && rebase) await this.#rebase(edits[answered] as Edit, rebase);
     else if (answered === 0 && status !== "mutation_gap") throw toSynodError(`the push got no further than ${status}`);
   }
 
-  /** A store from a backup may hold an edit that was later sent under another sequence. */
-  async #ownResult(id: string): Promise<Result | undefined> {
-    const { state, transport } = this.#parts;
-    try {
-      const { body } = await transport.send<Receipt>({ path: `receipts/${id}` });
-      return body.mutation.replica === state.identity.replica ? body.result : undefined;
-    } catch (error) {
-      if (toSynodError(error).code !== "not_found") throw error;
-      return undefined;
-    }
+  #report(edit: Edit, { status, conflicts = [] }: Result): void {
+    if (status === "conflict" || status === "partial") this.#parts.report({ edit, conflicts });
   }
 
   /** Halves the pushes until the edit that the server refuses is alone. */
   async #split(edits: readonly Edit[], error: SynodError): Promise<void> {
-    const { state } = this.#parts;
+    const { state, feeds } = this.#parts;
     if (![400, 413, 500].includes(error.problem?.status ?? 0)) throw error;
-    this.#limit = Math.ceil(edits.length / 2);
+    this.#limit = Math.max(1, Math.floor(edits.length / 2));
     if (edits.length > 1) return;
-    await state.database.transact(() =>
-      refuse(state, edits[0] as Edit, { reason: error.code, message: error.message }),
-    );
+    // The refusal says nothing of an earlier attempt, whose reply may have been lost.
+    const edit = edits[0] as Edit;
+    const cause = { reason: error.code, message: error.message };
+    const earlier = await feeds.ownResult(edit.id);
+    await feeds.hearAcknowledgement();
+    await state.database.transact(() => {
+      const processed = (edit.sequence as number) <= state.identity.acknowledged;
+      if (!processed) unnumber(state);
+      if (earlier) applyResult(state, edit, earlier);
+      else giveUp(state, edit, cause, processed ? state.unknown : state.failed);
+    });
+    if (earlier) this.#report(edit, earlier);
   }
 
   async #rebase(edit: Edit, rebase: Rebase): Promise<void> {

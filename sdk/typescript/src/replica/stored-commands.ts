@@ -82,8 +82,8 @@ export class StoredCommands {
       if (error.retry || !error.problem || error.code === "reset_required") throw error;
       // The command's own rule and the space's give the same 403. This request fails only by the space's.
       if (error.code === "forbidden") await this.#feeds.acknowledgement();
-      // Neither refusal says what became of an earlier attempt.
-      if (sentAt !== undefined && /^(forbidden|internal)$/.test(error.code)) return doubt(error.code);
+      // None of these refusals says what became of an earlier attempt.
+      if (sentAt !== undefined && /^(forbidden|internal|too_large)$/.test(error.code)) return doubt(error.code);
       return end(error.code, state.failed, error.message);
     }
     await state.database.transact(() => table.set(id, undefined));
