@@ -96,3 +96,8 @@ type setback struct {
 func (e *setback) Unwrap() error { return e.error }
 
 func isDenial(err error) bool { return problemIn(err).Status == http.StatusForbidden }
+
+// isBusy reports whether a status says that nothing was applied, and that a later attempt may be.
+func isBusy(status int) bool {
+	return status == http.StatusTooManyRequests || status == http.StatusServiceUnavailable || status == http.StatusInsufficientStorage
+}

@@ -247,8 +247,7 @@ func (x *exchange) refusal() error {
 		}
 		return x.foreign()
 	}
-	switch problem.Status = status; status {
-	case http.StatusTooManyRequests, http.StatusServiceUnavailable, http.StatusInsufficientStorage, http.StatusGatewayTimeout:
+	if problem.Status = status; isBusy(status) || status == http.StatusGatewayTimeout {
 		return x.failOver(&setback{error: problem, arrived: status == http.StatusGatewayTimeout, retryAfter: x.retryAfter()})
 	}
 	return problem

@@ -71,6 +71,16 @@ func (s *Space) exchange(ctx context.Context) error {
 	if err := s.greet(ctx); err != nil {
 		return err
 	}
+	// A server that takes no writes can still be read, and may stay so for long.
+	err := s.sendAll(ctx)
+	if err != nil && !isBusy(problemIn(err).Status) {
+		return err
+	}
+	s.suspectConflicts()
+	return cmp.Or(s.pull(ctx), err)
+}
+
+func (s *Space) sendAll(ctx context.Context) error {
 	if err := s.resumeJournal(ctx); err != nil {
 		return err
 	}
@@ -79,15 +89,11 @@ func (s *Space) exchange(ctx context.Context) error {
 	last := s.outbox.last
 	s.mu.Unlock()
 	for next := s.front(); next != nil && next.Order <= last; next = s.front() {
-		if err := s.sendNext(ctx); problemIn(err).Status == http.StatusInsufficientStorage {
-			// A server with no room for writes can still be read, and may stay so for long.
-			return cmp.Or(s.pull(ctx), err)
-		} else if err != nil {
+		if err := s.sendNext(ctx); err != nil {
 			return err
 		}
 	}
-	s.suspectConflicts()
-	return s.pull(ctx)
+	return nil
 }
 
 // greet learns the acknowledgement before anything is numbered, since the store

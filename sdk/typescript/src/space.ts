@@ -171,7 +171,7 @@ export class Space<S extends Schema<S> = AnySchema> {
     return event === "change" ? changed.add(listener as () => void) : conflictMet.add(listener);
   }
 
-  /** Sends the outbox and pulls until up to date. It rejects at the first failure, and loses nothing. */
+  /** Sends the outbox and pulls until up to date. It rejects if either fails, and loses nothing. */
   sync(): Promise<void> {
     return this.#parts.tabs.sync();
   }

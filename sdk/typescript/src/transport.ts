@@ -6,6 +6,7 @@ export const clientVersion = "typescript/0.1.0";
 
 // An upload shows no progress, so it gets the time that a slow link needs.
 const slowCharsPerMs = 20;
+const maxRetryAfterMs = 600_000;
 const neverConnected = /^(ECONNREFUSED|ENOTFOUND|EAI_AGAIN|UND_ERR_CONNECT_TIMEOUT)$/;
 
 export interface Connection {
@@ -170,10 +171,14 @@ function actorOf(token: string): string {
   return sub;
 }
 
+/** Whether the server applied nothing, and asks for a later attempt. */
+export const isBusy = (problem: Problem | undefined) => [429, 503, 507].includes(problem?.status ?? 0);
+
 /** The error for a reply that is no success, or for a stream's last event. */
 export function problemError(text: string, response?: Response): SynodError {
   const retryAfter = response?.headers.get("Retry-After") ?? "";
-  const retryAfterMs = Math.max(0, Number(retryAfter) * 1000 || Date.parse(retryAfter) - Date.now() || 0);
+  const askedMs = Number(retryAfter) * 1000 || Date.parse(retryAfter) - Date.now() || 0;
+  const retryAfterMs = Math.min(Math.max(0, askedMs), maxRetryAfterMs);
   let problem: Problem | undefined;
   try {
     problem = parseJson<Problem>(text);
@@ -193,7 +198,7 @@ export function problemError(text: string, response?: Response): SynodError {
     };
   }
   const { status, code, detail } = problem;
-  if ([401, 429, 503, 507].includes(status))
+  if (status === 401 || isBusy(problem))
     return new SynodError(code, detail, { problem, retry: "not_run", retryAfterMs });
   return new SynodError(code, detail, status > 500 ? { problem, retry: "may_have_run", retryAfterMs } : { problem });
 }

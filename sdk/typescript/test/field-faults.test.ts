@@ -141,3 +141,9 @@ test("a device whose clock is a day off refreshes its token when the server says
   await upToDate(space);
   expect(tokens).toEqual([]);
 });
+
+test("a Retry-After of years is cut to what a timer can hold", async () => {
+  const fetch = async () => new Response("Closed", { status: 503, headers: { "Retry-After": "99999999" } });
+  const space = await device(newId(), { fetch, live: false });
+  await expect(space.sync()).rejects.toMatchObject({ retryAfterMs: 600_000 });
+});

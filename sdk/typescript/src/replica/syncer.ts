@@ -1,7 +1,7 @@
 import { type SynodError, toSynodError } from "../error.js";
 import type { Projections } from "../projections/projections.js";
 import { backOff, type Timing } from "../timing.js";
-import type { Transport } from "../transport.js";
+import { isBusy, type Transport } from "../transport.js";
 import type { Feeds } from "./feeds.js";
 import { reset } from "./reset.js";
 import type { Sender } from "./sender.js";
@@ -51,9 +51,13 @@ export class Syncer {
     const { sender, feeds, closed, report } = this.#parts;
     this.#live.abort();
     return this.#inTurn(async () => {
-      await sender.drain(closed);
+      await sender.greet();
+      const failure = await sender.drain(closed).catch(toSynodError);
+      // A server that takes no writes can still be read, and may stay so for long.
+      if (failure && !isBusy(failure.problem)) throw failure;
       await feeds.suspectConflicts();
       await feeds.catchUp();
+      if (failure) throw failure;
       report({ status: "up_to_date" });
     });
   }
