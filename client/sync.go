@@ -56,6 +56,8 @@ func (s *Space) syncRecords(ctx context.Context) error {
 	case isDenial(err):
 		err = errors.Join(err, s.dropCopy())
 		s.setState(Denied, err)
+	case Code(err) == CodeWrongActor:
+		s.setState(Denied, err)
 	default:
 		s.setState(Offline, err)
 	}

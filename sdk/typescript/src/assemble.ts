@@ -57,9 +57,10 @@ export async function assemble(options: SpaceOptions) {
       if (news.kind === "reset") return projections.refresh([...projections.slots.filled.keys()]);
       if (news.kind === "conflict") return overview.conflictMet.emit(news.report);
       const cameBack = overview.status !== news.health.status && news.health.status === "up_to_date";
+      if (news.health.error?.code === "forbidden") projections.forget();
       overview.setHealth(news.health);
       if (cameBack && options.live !== false) projections.reconcile().catch(() => {});
-      return undefined;
+      return cameBack ? projections.hear([]) : undefined;
     },
   });
   const feeds = new Feeds(state, transport, (hints) => tabs.tell({ kind: "hints", hints }));

@@ -115,6 +115,13 @@ export class Projections {
     await this.refresh(behind);
   }
 
+  /** @internal Drops what the actor may no longer see. The next `hear` fetches it again. */
+  forget(): void {
+    if (this.slots.filled.size === 0) return;
+    for (const name of this.slots.names) this.#hints.set(name, Infinity);
+    this.slots.empty();
+  }
+
   /** @internal If the sync fails, the marks remain for the next reconciliation. */
   async refresh(capabilities: readonly string[]): Promise<void> {
     this.slots.mark(capabilities);

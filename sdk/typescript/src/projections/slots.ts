@@ -35,6 +35,12 @@ export class Slots {
     for (const capability of capabilities) if (this.names.has(capability)) this.marks.set(capability, now);
   }
 
+  empty(): void {
+    const emptied = [...this.filled.keys()].sort();
+    this.filled.clear();
+    this.changed.emit(emptied);
+  }
+
   /**
    * Applies a batch, and publishes it once. `covers` are the capabilities that it shows as of a
    * moment after `requestedAt`. Returns whether a new epoch emptied the slots.

@@ -25,7 +25,7 @@ interface Parts {
   readonly projections: Pick<Projections, "reconcile">;
   readonly timing: Timing;
   readonly closed: AbortSignal;
-  readonly report: (health: Health) => void;
+  readonly report: (health: Health) => Promise<void>;
   readonly afterReset: () => Promise<void>;
 }
 
@@ -58,7 +58,7 @@ export class Syncer {
       await feeds.suspectConflicts();
       await feeds.catchUp();
       if (failure) throw failure;
-      report({ status: "up_to_date" });
+      await report({ status: "up_to_date" });
     });
   }
 
