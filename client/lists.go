@@ -77,7 +77,7 @@ func (s *Space) takeAside(id string) (*entry, error) {
 	return e, nil
 }
 
-// Lost returns the records, as last pulled, that the server lacked or had in
+// Lost returns the records, as last confirmed, that the server lacked or had in
 // another state after it was restored from a backup. The app may write them again.
 func (s *Space) Lost() []Record {
 	s.mu.Lock()

@@ -80,16 +80,21 @@ func (s *Space) shown(key recordKey) Record {
 	if c == nil {
 		return record
 	}
-	record.after = c.last()
-	switch r := s.mirror.row(key); {
-	case c.presence == protocol.KindDelete:
-		record.Fields = nil
-	case c.presence == protocol.KindRestore && r != nil && r.Deleted:
-		record.Fields = overlay(r.Fields, c.fields)
-	case c.presence == protocol.KindCreate || c.presence == protocol.KindRestore && c.fields != nil || record.Fields != nil:
-		record.Fields = overlay(record.Fields, c.fields)
-	}
+	record.after, record.Fields = c.last(), c.layOver(s.mirror.row(key))
 	return record
+}
+
+// layOver returns the fields that a chain makes of a row, or nil if it leaves no record.
+func (c *chain) layOver(r *row) jsontext.Value {
+	switch {
+	case c.presence == protocol.KindDelete:
+		return nil
+	case r.live() || c.presence == protocol.KindRestore && r != nil && r.Deleted:
+		return overlay(r.Fields, c.fields)
+	case c.presence == protocol.KindCreate || c.presence == protocol.KindRestore && c.fields != nil:
+		return overlay(nil, c.fields)
+	}
+	return nil
 }
 
 // overlay sets the edits in an object, which may be nil. A nil edit unsets.

@@ -65,7 +65,7 @@ func (s *Space) survey(ctx context.Context, reason protocol.Code) (found survey,
 	}
 	var sent []string
 	s.mu.Lock()
-	for _, e := range s.unfinished() {
+	for _, e := range s.outbox.queue {
 		if e.Sequence != 0 {
 			sent = append(sent, e.ID)
 		}
@@ -84,19 +84,38 @@ func (s *Space) survey(ctx context.Context, reason protocol.Code) (found survey,
 	return found, nil
 }
 
-// unfinished returns the writes that the feed has not brought back, in order.
-func (s *Space) unfinished() []*entry {
-	return slices.DeleteFunc(slices.Concat(s.outbox.settled, s.outbox.queue), func(e *entry) bool { return !e.shown() })
-}
-
 func (s *Space) keepLost(fresh *mirror) {
-	for key, old := range s.mirror.all() {
-		now := fresh.row(key)
-		if old.live() && (!now.live() || now.Version <= old.Version && !sameFields(old.Fields, now.Fields)) {
-			s.lost[key] = s.pulled(key)
-			s.store.put(key.stored(prefixLost), s.lost[key])
+	check := func(key recordKey) {
+		old, now := s.confirmed(key), fresh.row(key)
+		if old.Fields != nil && (!now.live() || now.Version <= old.Version && !sameFields(old.Fields, now.Fields)) {
+			s.lost[key] = old
+			s.store.put(key.stored(prefixLost), old)
 		}
 	}
+	for key := range s.mirror.all() {
+		check(key)
+	}
+	for collection, chains := range s.outbox.chains {
+		for entity := range chains {
+			check(recordKey{collection, entity})
+		}
+	}
+}
+
+// confirmed returns the pulled record with the own writes that the server has accepted since.
+func (s *Space) confirmed(key recordKey) Record {
+	record := s.pulled(key)
+	if c := s.outbox.chain(key); c != nil {
+		var accepted chain
+		for _, e := range c.entries {
+			if e.Stage == stageSettled {
+				accepted.fold(e)
+				record.Version = max(record.Version, e.Version)
+			}
+		}
+		record.Fields = accepted.layOver(s.mirror.row(key))
+	}
+	return record
 }
 
 func (s *Space) swap(fresh *mirror) {
@@ -120,13 +139,14 @@ func (s *Space) swap(fresh *mirror) {
 // enterEpoch rebuilds the outbox for a history in which its versions and sequences mean nothing.
 func (s *Space) enterEpoch(found survey, reason protocol.Code) {
 	s.meta.Epoch, s.meta.Acknowledged, s.greeted = found.epoch, found.acknowledged, true
-	entries := s.unfinished()
+	s.dropSettled()
+	entries := s.outbox.queue
 	for _, e := range entries {
 		if !e.isCommand() {
 			s.touch(e.key())
 		}
 	}
-	s.outbox.queue, s.outbox.settled = nil, nil
+	s.outbox.queue = nil
 	clear(s.outbox.chains)
 	if reason == protocol.CodeErased {
 		s.erase(entries)
@@ -156,7 +176,7 @@ func carryOver(e *entry, found survey, last map[recordKey]string) {
 	case e.Kind == protocol.KindDelete || e.Kind == protocol.KindResolve || e.Expected != nil || e.Held:
 		e.Stage, e.Reason, e.Message = stageFailed, protocol.CodeEpochChanged, "the server was restored, and the record may not be the one that this write was meant for"
 	default:
-		e.Stage, e.Sequence, e.Base, e.Unwritten = stageQueued, 0, 0, nil
+		e.Sequence, e.Base = 0, 0
 		e.DependsOn, last[e.key()] = last[e.key()], e.ID
 	}
 }
@@ -180,11 +200,15 @@ func (s *Space) dropCopy() error {
 	defer s.projections.empty()
 	return s.apply(func() {
 		s.swap(newMirror(s.options.Views))
-		for _, e := range s.outbox.settled {
-			if e.Stage == stageSettled {
-				s.move(e, stageGone)
-			}
-		}
-		s.outbox.settled = nil
+		s.dropSettled()
 	})
+}
+
+func (s *Space) dropSettled() {
+	for _, e := range s.outbox.settled {
+		if e.Stage == stageSettled {
+			s.move(e, stageGone)
+		}
+	}
+	s.outbox.settled = nil
 }

@@ -4,6 +4,7 @@ import { sameJson } from "../json.js";
 import type { Transport } from "../transport.js";
 import type { Page, Result } from "../wire.js";
 import { applyResult, giveUp, unnumber } from "./answers.js";
+import { Chain } from "./chain.js";
 import { type Feeds, resetError } from "./feeds.js";
 import { applyGroupList, applyPage } from "./pages.js";
 import { everyRecord, type State } from "./state.js";
@@ -73,8 +74,16 @@ async function wasErased(state: State, transport: Transport): Promise<boolean> {
 function acknowledgedRecords(state: State) {
   const known = new Map([...state.records.rows].map(([key, { version, fields }]) => [key, { key, version, fields }]));
   for (const [key, chain] of state.chains) {
-    const settled = chain.first && state.settled.get(chain.first.id);
-    if (settled) known.set(key, { key, version: settled.version, fields: state.fieldsOf(key) });
+    const accepted = new Chain();
+    let version = 0;
+    for (let edit = chain.first; edit; edit = chain.after(edit.id)) {
+      const settled = state.settled.get(edit.id);
+      if (!settled) break;
+      accepted.put(settled);
+      version = settled.version;
+    }
+    const pulled = state.records.get(key);
+    if (accepted.first) known.set(key, { key, version, fields: accepted.layOver(pulled?.fields, pulled?.buried) });
   }
   return [...known.values()];
 }
