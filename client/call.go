@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"strings"
+	"unicode"
 
 	"github.com/go-json-experiment/json/jsontext"
 
@@ -70,8 +71,12 @@ func (p *Projections) prepare(command string, intent any, options []CallOption) 
 	if !declared {
 		return call{}, fmt.Errorf("command %q is not declared in Options.Policies", command)
 	}
+	key := keyOf(options)
+	if strings.ContainsFunc(key, unicode.IsControl) {
+		return call{}, fmt.Errorf("the key %q cannot travel in a header", key)
+	}
 	body, err := encodeObject(intent)
-	return call{command: command, key: keyOf(options), intent: body, policy: policy, attempts: p.space.client.config.Attempts}, err
+	return call{command: command, key: key, intent: body, policy: policy, attempts: p.space.client.config.Attempts}, err
 }
 
 func (p *Projections) run(ctx context.Context, c call) (Reply, error) {

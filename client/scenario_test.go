@@ -192,7 +192,11 @@ func (p *player) do(step step) (r result) {
 			Items     map[string]int64 `json:"items"`
 		}
 		expect.Must(p.t, json.Unmarshal(step.Intent, &intent))
-		_, r.err = space.Game().LevelUp(ctx, intent.Character, intent.Items, nil)
+		var key []client.CallOption
+		if step.Key != "" {
+			key = append(key, client.Key(step.Key))
+		}
+		_, r.err = space.Game().LevelUp(ctx, intent.Character, intent.Items, nil, key...)
 	case "player_sync":
 		r.err = space.Projections().Sync(ctx)
 	case "reconcile":

@@ -8,6 +8,8 @@ import type { Timing } from "./timing.js";
 import type { Connection } from "./transport.js";
 
 const maxOpaqueSlots = 64;
+// The server's limit on a capability, and room for its revision.
+const defaultSlotBytes = (1 << 20) + 64;
 
 export interface SpaceOptions extends Connection, Partial<Timing> {
   /** Give each actor and space a store of its own. */
@@ -24,7 +26,7 @@ export interface SpaceOptions extends Connection, Partial<Timing> {
   readonly slots?: readonly string[];
   /** Capabilities that replies may hold, though the app has no slot for them. */
   readonly listed?: readonly string[];
-  /** The bound on an opaque snapshot. 1 MiB by default. */
+  /** The bound on an opaque snapshot. By default the server's: 1 MiB, and its revision. */
   readonly maxSlotBytes?: number;
 }
 
@@ -40,7 +42,12 @@ export function policiesOf(options: SpaceOptions): Record<string, Policy> {
   return { ...gamePolicies, ...options.policies };
 }
 
-export function slotRulesOf({ policies = {}, slots, listed = [], maxSlotBytes = 1 << 20 }: SpaceOptions): Rules {
+export function slotRulesOf({
+  policies = {},
+  slots,
+  listed = [],
+  maxSlotBytes = defaultSlotBytes,
+}: SpaceOptions): Rules {
   const usual = [...Object.keys(gameShapes), ...Object.values(policies).flatMap((policy) => policy.required)];
   const held = new Set(slots ?? usual);
   if ([...held].filter((name) => !Object.hasOwn(gameShapes, name)).length > maxOpaqueSlots) {

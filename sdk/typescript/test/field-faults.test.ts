@@ -147,3 +147,23 @@ test("a Retry-After of years is cut to what a timer can hold", async () => {
   const space = await device(newId(), { fetch, live: false });
   await expect(space.sync()).rejects.toMatchObject({ retryAfterMs: 600_000 });
 });
+
+test("a sent command that a newer app no longer declares is of unknown outcome", async () => {
+  const [name, store] = [newId(), memoryStore()];
+  const proxy = await startProxy(cluster.urls[0], ({ method }) => (method === "POST" ? "drop reply" : undefined));
+  const older = await device(name, { store, urls: [proxy.url], live: false, policies: { old: { required: [] } } });
+  await older.queue("old");
+  await expect.poll(() => older.sync().catch(() => older.pending()[0].sentAt)).toBeDefined();
+  await older.close();
+  const newer = await device(name, { store, live: false });
+  await synced(newer);
+  expect([newer.failed(), newer.unknown()]).toMatchObject([[], [{ reason: "undeclared_command" }]]);
+});
+
+test("a capability of the greatest size fits its slot", async () => {
+  const snapshot = { revision: 1, text: "x".repeat((1 << 20) - '{"text":""}'.length) };
+  const fetch = async () => Response.json({ capability: "big", schema: 1, state_revision: 1, snapshot });
+  const space = await device(newId(), { fetch, live: false, slots: ["big"] });
+  await space.projections.read("big");
+  expect(space.projections.get("big").revision).toBe(1);
+});

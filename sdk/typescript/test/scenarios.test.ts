@@ -108,7 +108,7 @@ class App {
       queue: () => space.queue(step.command, step.intent),
       sync: () => space.sync(),
       call: () => space.call(step.command, step.intent, { key: this.server.fill(step.key) }),
-      level_up: () => space.game.levelUp(step.intent),
+      level_up: () => space.game.levelUp(step.intent, { key: step.key }),
       player_sync: () => space.projections.sync(),
       reconcile: () => space.projections.reconcile(),
       read: () => space.projections.read(step.capability),

@@ -27,6 +27,10 @@ export type Outcome<Result = Json> =
   | { readonly kind: "failed"; readonly key: string; readonly error: SynodError }
   | UnknownOutcome;
 
+export function checkKey(key: string): void {
+  if (!/^[!-~]+$/.test(key)) throw new TypeError("a key must be printable ASCII, to travel in a header");
+}
+
 /** Sends commands, and applies their replies to the slots. */
 export class Commands {
   readonly #transport: Transport;
@@ -68,7 +72,7 @@ export class Commands {
 
   async call<Result>(command: string, intent: JsonObject, key = newId()): Promise<Outcome<Result>> {
     const { required, idempotent = true } = this.declared(command);
-    if (!/^[!-~]+$/.test(key)) throw new TypeError("a key must be printable ASCII, to travel in a header");
+    checkKey(key);
     const unknown = (error: SynodError, canResume: boolean): UnknownOutcome => {
       this.doubt(command);
       return {

@@ -1,7 +1,7 @@
 import { toSynodError } from "../error.js";
 import { newId } from "../id.js";
 import type { JsonObject } from "../json.js";
-import type { Commands, Outcome } from "../projections/commands.js";
+import { type Commands, checkKey, type Outcome } from "../projections/commands.js";
 import type { Table } from "../store/database.js";
 import type { Timing } from "../timing.js";
 import { giveUp } from "./answers.js";
@@ -31,6 +31,7 @@ export class StoredCommands {
 
   /** Calls a command at once, and keeps its request until the outcome is known. */
   async callJournaled<Result>(command: string, intent: JsonObject, id = newId()): Promise<Outcome<Result>> {
+    checkKey(id);
     const { database, journal } = this.#state;
     const resumed = journal.get(id);
     const entry = resumed ?? { id, kind: "command", command, intent, sentAt: this.#timing.now() };
@@ -65,7 +66,7 @@ export class StoredCommands {
       return end(reason, state.unknown);
     };
     const policy = this.#commands.policy(command);
-    if (!policy) return end("undeclared_command", state.failed);
+    if (!policy) return end("undeclared_command", sentAt === undefined ? state.failed : state.unknown);
     if (sentAt === undefined)
       await state.database.transact(() => table.set(id, { ...stored, sentAt: this.#timing.now() }));
     else if (policy.idempotent === false) return doubt("unknown_outcome");
