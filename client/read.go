@@ -2,6 +2,7 @@ package client
 
 import (
 	"bytes"
+	"cmp"
 	"maps"
 	"slices"
 	"strings"
@@ -124,8 +125,5 @@ func sameFields(a, b jsontext.Value) bool {
 }
 
 func byName(a, b Record) int {
-	if order := strings.Compare(a.Collection, b.Collection); order != 0 {
-		return order
-	}
-	return strings.Compare(a.Entity, b.Entity)
+	return cmp.Or(strings.Compare(a.Collection, b.Collection), strings.Compare(a.Entity, b.Entity))
 }

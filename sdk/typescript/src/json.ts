@@ -29,7 +29,7 @@ export function stringifyJson(value: unknown): string {
 }
 
 /** Encodes an app's value, and throws a TypeError where JSON.stringify would change it in silence. */
-export function stringifyStrictly(value: unknown): string {
+function stringifyStrictly(value: unknown): string {
   if (typeof value === "bigint") return String(value);
   if (value === null || typeof value === "string" || typeof value === "boolean" || Number.isFinite(value)) {
     return JSON.stringify(value);

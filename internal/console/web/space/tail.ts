@@ -4,7 +4,7 @@ import { type Api, spacePath } from "../api";
 import { parseExactly } from "../exact";
 import type { Commit } from "../wire";
 
-export const maxCommits = 100;
+const maxCommits = 100;
 const maxHeldChars = 8 << 20;
 const waitSeconds = 20;
 

@@ -1,7 +1,7 @@
 import { SynodError } from "../error.js";
 import { newId } from "../id.js";
 import { copyJson, type Json, member, sameJson } from "../json.js";
-import type { Conflict, Operation } from "../wire.js";
+import type { Conflict, Operation, Resolution } from "../wire.js";
 import type { Shown } from "./shown.js";
 import type { State } from "./state.js";
 import { type Edit, recordKey } from "./write.js";
@@ -102,9 +102,8 @@ export class Edits {
     const chosen =
       typeof choice === "string" ? group.candidates.find(({ id }) => id === choice) : { ...choice, held: [] };
     if (!chosen) throw new SynodError("not_found", `the conflict has no candidate ${choice}`);
-    const resolution = { group: group.id, revision: group.revision, candidates: group.candidates.map(({ id }) => id) };
     const drafts: Draft[] = [
-      { kind: "resolve", operations: toOperations({ [group.field]: chosen.value }), resolution },
+      { kind: "resolve", operations: toOperations({ [group.field]: chosen.value }), resolution: resolutionOf(group) },
     ];
     if (chosen.held?.length) drafts.push({ id: newId(), kind: "update", operations: checkOperations(chosen.held) });
     return this.#add(group, {}, () => drafts);
@@ -139,10 +138,13 @@ export class Edits {
       const { kind, operations, resolution } = write;
       const group = resolution && state.groups.get(resolution.group);
       if (!group) return [{ kind: resolution ? "update" : kind, operations }];
-      const candidates = group.candidates.map((candidate) => candidate.id);
-      return [{ kind, operations, resolution: { group: group.id, revision: group.revision, candidates } }];
+      return [{ kind, operations, resolution: resolutionOf(group) }];
     });
   }
+}
+
+function resolutionOf({ id, revision, candidates }: Conflict): Resolution {
+  return { group: id, revision, candidates: candidates.map((candidate) => candidate.id) };
 }
 
 function toOperations(fields: object): Operation[] {

@@ -1,12 +1,11 @@
 import { SynodError } from "../error.js";
-import { formatVersion, type Store } from "./store.js";
+import type { Store } from "./store.js";
 
 /** A store that lasts as long as this object: a space can close it and open it again. */
-export function memoryStore(): Store & { readonly formatVersion: number } {
+export function memoryStore(): Store {
   let texts: string[] = [];
   let inUse = false;
   return {
-    formatVersion,
     async open() {
       if (inUse) throw new SynodError("store_in_use", "this memory store is open already");
       inUse = true;
