@@ -12,6 +12,10 @@ export function Form({ onValue, ...rest }: Props) {
   return (
     <form
       {...rest}
+      onClickCapture={(event) => {
+        // The first half of a double click may have been answered by now, and the second would submit anew.
+        if (event.detail > 1 && event.target instanceof HTMLButtonElement) event.preventDefault();
+      }}
       onSubmit={(event) => {
         event.preventDefault();
         onValue(String(new FormData(event.currentTarget).get("value") ?? ""));

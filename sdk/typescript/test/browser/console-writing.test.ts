@@ -95,6 +95,10 @@ test("a command changes the player's capabilities, once even if its reply is los
   await run();
   await page.getByRole("region", { name: "Result" }).getByText('"potion": 3').waitFor();
   await awaitGold(900);
+  // The second half of a slow double click buys nothing.
+  await page.getByRole("button", { name: "Run", exact: true }).hover();
+  await page.mouse.down({ clickCount: 2 });
+  await page.mouse.up({ clickCount: 2 });
   await review(page, "player");
 
   proxy.fault = ({ method }) => (method === "POST" ? "cut reply" : undefined);
