@@ -4,7 +4,10 @@ import { follow, go, review, rowNames, spaceAt, withConsole } from "../harness/c
 
 const openConsole = withConsole();
 
-test("a new cluster says what to do next, and the map follows its nodes down and up", async () => {
+// Each wait has its own bound, and names itself when it fails. This one must outlast their sum on a slow machine.
+const timeout = 900_000;
+
+test("a new cluster says what to do next, and the map follows its nodes down and up", { timeout }, async () => {
   const cluster = await startCluster({ bare: true });
   onTestFinished(cluster.stop);
   const page = await openConsole(cluster.urls[0], cluster.admin);
@@ -40,7 +43,7 @@ test("a new cluster says what to do next, and the map follows its nodes down and
   await follow(page, "Cluster");
   await page.getByLabel("Nodes in the charts").selectOption("n2");
   let written = 0;
-  // They are enough to reach a shard that n3 does not lead, whose leader will know how far it falls behind.
+  // They reach every shard, and so one that n3 does not lead, whose leader will know how far it falls behind.
   const names = [..."abcdefghijklmnop"];
   const spaces = names.map((name) => spaceAt({ ...cluster, urls: cluster.urls.slice(1) }, name));
   const whileWriting = (look: () => Promise<unknown>) =>

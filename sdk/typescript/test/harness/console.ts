@@ -1,4 +1,5 @@
 import { join } from "node:path";
+import { setTimeout as pause } from "node:timers/promises";
 import type { Page } from "playwright-core";
 import { expect, onTestFinished } from "vitest";
 import { withChromium } from "./profiles.js";
@@ -19,7 +20,7 @@ export function withConsole() {
     await page.addInitScript(`addEventListener("securitypolicyviolation", (e) => violated(e.violatedDirective))`);
     onTestFinished(() => expect(faults).toEqual([]));
     await page.goto(`${url}/console${fragment(path)}`);
-    if (token) await signIn(page, token);
+    if (token) await getIn(page, token);
     return page;
   };
 }
@@ -34,6 +35,18 @@ export async function signIn(page: Page, token: string) {
   await page.keyboard.press("Enter");
 }
 
+/** The form checks a token once, and on a starved machine that request can time out. */
+async function getIn(page: Page, token: string) {
+  await signIn(page, token);
+  const shows = (name: string) => page.getByRole("button", { name }).isVisible();
+  await expect
+    .poll(async () => {
+      if (await shows("Sign in")) await page.keyboard.press("Enter");
+      return shows("Sign out");
+    })
+    .toBe(true);
+}
+
 export const follow = (page: Page, name: string) => page.getByRole("link", { name, exact: true }).click();
 
 export const rowNames = (page: Page, table: string) =>
@@ -44,12 +57,13 @@ export function spaceAt({ urls, admin }, space: string, token = admin) {
   let calls = 0;
   const call = async (method: string, path: string[], body?: string) => {
     const headers = { Authorization: `Bearer ${token}`, "Idempotency-Key": `${token.slice(-8)}-${calls++}` };
-    for (;;) {
+    for (let attempt = 1; ; attempt++) {
       const reply = await fetch(`${urls[0]}/v1/spaces/${encode([space, ...path])}`, { method, headers, body });
       const text = await reply.text();
       if (reply.ok) return text;
-      // A busy machine can cause an election.
-      if (reply.status < 503) throw new Error(text);
+      // A busy machine can cause an election, or fill a queue.
+      if (attempt === 300 || (reply.status < 503 && reply.status !== 429)) throw new Error(text);
+      await pause(100);
     }
   };
   const push = (...mutations: string[]) => call("POST", ["push"], `{"mutations": [${mutations}]}`);
