@@ -17,7 +17,7 @@ func loadApp(dir string) (compiled *app.App, err error) {
 	}
 	files, err := app.Read(dir)
 	if err == nil {
-		compiled, err = app.Compile(files)
+		compiled, err = app.CompileNew(files)
 	}
 	if problem, ok := errors.AsType[*protocol.Problem](err); ok {
 		err = errors.New(printable(problem.Detail))

@@ -43,6 +43,14 @@ func TestDataCommands(t *testing.T) {
 	const first, second = `{"collection":"notes","entity":"a","fields":{"n":9007199254740993,"x":0.1234567890123456789}}`,
 		`{"collection":"tasks","entity":"b","fields":{"title":"é"}}`
 
+	t.Run("an empty export says so", func(t *testing.T) {
+		var out, notes strings.Builder
+		err := run(t.Context(), append([]string{"export", "misspelt"}, flags...), &console{out: &out, err: &notes})
+		if err != nil || out.Len() > 0 || !strings.Contains(notes.String(), "no such records") {
+			t.Errorf("got %q, the notes %q and the error %v", &out, &notes, err)
+		}
+	})
+
 	t.Run("an export imports to the same records, however often", func(t *testing.T) {
 		expect(t, "2 written, 0 unchanged", "", "import", "one", tempFile(t, "\ufeff"+second+"\r\n\r\n"+first))
 		exported := runCommand(t, append([]string{"export", "one"}, flags...)...)

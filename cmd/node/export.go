@@ -3,6 +3,7 @@ package main
 import (
 	"bufio"
 	"context"
+	"fmt"
 
 	"github.com/go-json-experiment/json/jsontext"
 
@@ -35,8 +36,12 @@ func (e *exportCommand) Run(ctx context.Context, streams *console) error {
 		if err := readSpace(ctx, space, streams); err != nil {
 			return err
 		}
-		out := bufio.NewWriter(streams.out)
-		for _, record := range space.List(e.Collection) {
+		out, records := bufio.NewWriter(streams.out), space.List(e.Collection)
+		if len(records) == 0 {
+			// A misspelt name looks just like an empty space or collection.
+			_, _ = fmt.Fprintln(streams.err, "There are no such records to export.")
+		}
+		for _, record := range records {
 			if err := printLine(out, recordLine{record.Collection, record.Entity, record.Fields}); err != nil {
 				return err
 			}

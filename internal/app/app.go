@@ -18,6 +18,8 @@ import (
 // App is a compiled app. The slices that its methods return must not be changed.
 type App struct {
 	files map[string]string
+	// slip is a likely mistake that does not keep the app from running.
+	slip error
 
 	mapping *mapping
 	access  *script.Rule

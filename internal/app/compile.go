@@ -136,10 +136,14 @@ func (c *compiler) schema(key string, source strictyaml.JSON) *schema.Schema {
 		return nil
 	}
 	compiled, err := schema.Compile(source.Text)
+	locate := func(fault *schema.Fault) error {
+		return faultAt(source.Line(fault.Pointer), "%s%.256s: %.1024s", key, fault.Pointer, fault.Message)
+	}
 	if fault, ok := errors.AsType[*schema.Fault](err); ok {
-		c.fail(source.Line(fault.Pointer), "%s%.256s: %.1024s", key, fault.Pointer, fault.Message)
-	} else {
-		c.keep(err)
+		err = locate(fault)
+	}
+	if c.keep(err); err == nil && compiled.Misspelt != nil && c.app.slip == nil {
+		c.app.slip = locate(compiled.Misspelt)
 	}
 	return compiled
 }

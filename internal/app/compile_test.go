@@ -177,3 +177,21 @@ func FuzzCompile(f *testing.F) {
 		}
 	})
 }
+
+func TestAMisspeltKeywordIsRefusedOnlyInANewApp(t *testing.T) {
+	for schema, want := range map[string]string{
+		"{requried: [a]}":                     `schema/requried: this is no keyword, and would check nothing; did you mean "required"?`,
+		"{properties: {a: {maxlength: 3}}}":   `schema/properties/a/maxlength: this is no keyword, and would check nothing; did you mean "maxLength"?`,
+		"{items: {anyOf: [{min_length: 3}]}}": `schema/items/anyOf/0/min_length: this is no keyword, and would check nothing; did you mean "minLength"?`,
+		"{properties: {types: {const: {item: 1}}}, title: tpye, x-note: 1, note: 2, examples: [{typ: 1}]}": "",
+	} {
+		files := map[string]string{"app.yaml": "collections:\n  c:\n    schema: " + schema}
+		_, err := app.Compile(files)
+		expect.Must(t, err)
+		if _, err = app.CompileNew(files); want == "" {
+			expect.Must(t, err)
+		} else {
+			expect.Equal(t, schema, detail(err), "app.yaml:3: collections.c."+want)
+		}
+	}
+}

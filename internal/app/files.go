@@ -22,6 +22,16 @@ const (
 	maxAppBytes  = 2 << 20
 )
 
+// CompileNew is Compile for an app that is yet to be deployed. It also refuses
+// likely mistakes. These may grow in number, so a stored app is not held to them.
+func CompileNew(files map[string]string) (*App, error) {
+	app, err := Compile(files)
+	if err == nil && app.slip != nil {
+		return nil, invalid(app.slip)
+	}
+	return app, err
+}
+
 // Compile checks and compiles app.yaml and the files that it names, and ignores
 // any others. Its error is a [*protocol.Problem] whose detail starts "file:line: ".
 func Compile(files map[string]string) (*App, error) {

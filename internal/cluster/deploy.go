@@ -22,7 +22,7 @@ func (n *Node) Deploy(ctx context.Context, files map[string]string) render.Answe
 		return render.Problem(problem)
 	}
 	var deployed protocol.App
-	compiled, err := app.Compile(files)
+	compiled, err := app.CompileNew(files)
 	if err == nil {
 		err = decode(n.amendDirectory(ctx, &amendment{Deploy: &fsm.Deployment{Files: fsm.Files(compiled.Files())}}), &deployed)
 	}

@@ -32,7 +32,11 @@ const (
 const base = "synod:///schema"
 
 // Schema is a compiled schema, safe for concurrent use.
-type Schema struct{ root *node }
+type Schema struct {
+	// Misspelt, if set, is a key that JSON Schema allows but its author cannot have meant.
+	Misspelt *Fault
+	root     *node
+}
 
 // Fault is a mistake in a schema.
 type Fault struct {
@@ -68,7 +72,7 @@ func Compile(text []byte) (*Schema, error) {
 	if t.checkLoops(); t.fault != nil {
 		return nil, t.fault
 	}
-	return &Schema{root: root}, nil
+	return &Schema{root: root, Misspelt: misspelling(text, t.nodes)}, nil
 }
 
 // checkSize keeps the library from what would take it long.

@@ -95,6 +95,7 @@ func TestErrors(t *testing.T) {
 		{"name: a\ntags: [a\n", "2: not valid YAML"},
 		{"name: a\nparts:\n  a: 1\n b: 2\n", "4: not valid YAML"},
 		{"name: a\nparts:\n\ta: 1\n", "3: not valid YAML: the line is indented with a tab"},
+		{"tags: [a]\nname: \"a\" in b\n", "2: not valid YAML: a value that starts with a quote"},
 		{"name: a\ntags: *none", "2: not valid YAML"},
 		{"name: a\nany: \xff", "2: the line is not UTF-8"},
 		{"name: a\nany: \x00", "2: the line has the control character U+0000"},

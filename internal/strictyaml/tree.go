@@ -3,6 +3,7 @@ package strictyaml
 import (
 	"errors"
 	"io"
+	"regexp"
 	"strings"
 	"unicode/utf8"
 
@@ -83,6 +84,9 @@ func checkCharacters(path, text string) error {
 	return nil
 }
 
+// halfQuoted matches a line such as `read: "admin" in auth.roles`.
+var halfQuoted = regexp.MustCompile(`^\s*[\w-]+:\s+("[^"\\]*"|'[^']*')\s*[^\s#']`)
+
 func syntaxError(path, text string, err error) error {
 	load, ok := errors.AsType[*yaml.LoadError](err)
 	if !ok {
@@ -90,8 +94,11 @@ func syntaxError(path, text string, err error) error {
 	}
 	// A fault at the end of the file is marked on the line after the last.
 	line := min(load.Mark.Line, strings.Count(strings.TrimRight(text, "\r\n"), "\n")+1)
-	if lines := strings.Split(text, "\n"); line > 0 && strings.HasPrefix(strings.TrimLeft(lines[line-1], " "), "\t") {
+	switch written := strings.Split(text, "\n")[max(line, 1)-1]; {
+	case strings.HasPrefix(strings.TrimLeft(written, " "), "\t"):
 		return Errorf(path, line, "not valid YAML: the line is indented with a tab; use spaces")
+	case halfQuoted.MatchString(written):
+		return Errorf(path, line, "not valid YAML: a value that starts with a quote must end with it; put the whole value in the other kind of quotes")
 	}
 	if from := load.ContextMark.Line; from > 0 && from < line {
 		return Errorf(path, line, "not valid YAML: %s, %s that starts on line %d", load.Message, load.ContextMsg, from)
