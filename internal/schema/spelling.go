@@ -26,11 +26,9 @@ func misspelling(text []byte, parts map[*jsonschema.Schema]*node) *Fault {
 		isPart[pointerOf(part)] = true
 	}
 	decoder := jsontext.NewDecoder(bytes.NewBuffer(text))
-	for {
-		token, err := decoder.ReadToken()
-		if err != nil {
-			return nil
-		}
+	for decoder.PeekKind() != 0 {
+		// The text is valid.
+		token, _ := decoder.ReadToken()
 		if kind, read := decoder.StackIndex(decoder.StackDepth()); kind != '{' || read%2 == 0 {
 			continue
 		}
@@ -43,6 +41,7 @@ func misspelling(text []byte, parts map[*jsonschema.Schema]*node) *Fault {
 			return &Fault{Pointer: string(decoder.StackPointer()), Message: fmt.Sprintf("this is no keyword, and would check nothing; did you mean %q?", keywords[i])}
 		}
 	}
+	return nil
 }
 
 // resembles allows for case and word separators, and in longer words for one slip:
