@@ -41,8 +41,9 @@ func newDisk(dir string) *Disk {
 // Stall makes every sync wait until Mend.
 func (d *Disk) Stall() { d.set(true, false) }
 
-// Fail makes every sync fail until Mend. Pebble answers some failures with a
-// panic, which ends the whole process: one is likely only under large writes.
+// Fail makes syncs fail until Mend. Pebble panics if it cannot start a new
+// write-ahead log, which would end the whole process. The state starts one often,
+// so its syncs hang instead, but for those of tables.
 func (d *Disk) Fail() { d.set(false, true) }
 
 // Mend undoes Stall and Fail.
@@ -97,7 +98,8 @@ func (d *Disk) admit(memory *vfs.MemFS, op errorfs.Op) error {
 	}
 	d.mu.Lock()
 	defer d.mu.Unlock()
-	for d.stalled && d.memory == memory {
+	inState := filepath.Base(op.Path) == "state" || filepath.Base(filepath.Dir(op.Path)) == "state"
+	for (d.stalled || d.failing && inState && filepath.Ext(op.Path) != ".sst") && d.memory == memory {
 		d.changed.Wait()
 	}
 	if d.failing && d.memory == memory {

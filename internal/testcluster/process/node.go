@@ -124,6 +124,8 @@ func (n *Node) Wait(ctx context.Context) error {
 	case <-ctx.Done():
 		return ctx.Err()
 	case <-time.After(testcluster.Patience):
+		// Its log then shows where each goroutine waits.
+		n.signal(syscall.SIGQUIT)
 		return fmt.Errorf("%s is still running", n.Name)
 	}
 }
