@@ -25,7 +25,8 @@ func (f *FSM) settle(holdBytes int) error {
 	if err := f.batch.Settle(f.position); err != nil {
 		return err
 	}
-	if f.batch.SettledBytes() >= holdBytes {
+	// The batch may have written all by itself, and then no reader need wait.
+	if held := f.batch.SettledBytes(); held == 0 || held >= holdBytes {
 		return f.write()
 	}
 	if f.backlog.Load() == nil {

@@ -125,9 +125,8 @@ func (f *followers) watched() (ids []raft.ServerID) {
 // Lags returns the last index of a leader's log, and how many entries each
 // follower has yet to store. It leaves out those that it knows nothing of.
 func (r *Replica) Lags() (last uint64, lags map[ID]uint64) {
-	last, _ = r.config.Log.Last()
 	status := r.Status()
-	lags = map[ID]uint64{}
+	last, lags = status.LastIndex, map[ID]uint64{}
 	for _, id := range append(status.Voters, status.Learners...) {
 		if matched := r.followers.get(id.serverID()).matched; matched > 0 {
 			lags[id] = last - min(matched, last)

@@ -202,14 +202,15 @@ func (j *journal) inOrder(visit func(key, value []byte) error) error {
 // dropSettled forgets the settled writes, and keeps the open ones.
 func (j *journal) dropSettled() {
 	old := *j
-	*j = journal{latest: map[uint32]int32{}}
 	// Room for a large journal is kept only while they keep coming.
 	const smallWrites, smallBytes = 1 << 10, 256 << 10
 	if old.settled == len(old.writes) && cap(old.writes) <= max(4*old.settled, smallWrites) && cap(old.values) <= max(4*len(old.values), smallBytes) {
 		clear(old.writes)
 		clear(old.latest)
-		j.writes, j.latest, j.keys, j.values = old.writes[:0], old.latest, old.keys[:0], old.values[:0]
+		*j = journal{writes: old.writes[:0], latest: old.latest, keys: old.keys[:0], values: old.values[:0]}
+		return
 	}
+	*j = journal{latest: map[uint32]int32{}}
 	for _, w := range old.writes[old.settled:] {
 		if w.clears {
 			w.value = j.addKey(w.value.of(old.keys))
